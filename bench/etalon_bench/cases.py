@@ -153,8 +153,10 @@ def verify_cases(interior: str) -> list[Case]:
         ("demo", "edges", "position normal depth id", "edges", ""),
         ("demo", "composite", f"lit {OUTLINE_BUFFERS}", "final", ALL_OUTLINES),
     ]
-    return [VerifyCase(f"verify/{item}:{scene}", scene, item, inputs, outputs, settings)
-            for scene, item, inputs, outputs, settings in passes]
+    return [*(VerifyCase(f"verify/{item}:{scene}", scene, item, inputs, outputs, settings)
+              for scene, item, inputs, outputs, settings in passes),
+            VerifyCase("verify/wide-flood:demo", "demo", "flood", "silhouette", "distance",
+                       "flood.width=100")]
 
 
 def held_out_cases() -> list[Case]:
