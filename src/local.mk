@@ -14,6 +14,7 @@ formula_passes = \
 vector_sources = \
 	src/check/compare/scan_kernel.c \
 	src/check/verify/judge.c \
+	src/image/pixels.c \
 	src/pass/blur/blur_box.c \
 	src/pass/flood/flood.c src/pass/flood/flood_exact_fast.c src/pass/flood/flood_fast.c \
 	src/pass/gbuffer/albedo.c src/pass/gbuffer/gbuffer.c src/pass/gbuffer/gbuffer_fast.c \

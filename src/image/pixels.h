@@ -26,39 +26,14 @@ ET_INLINE char *pixel_address(const et_image *image, int x, int y, int bytes)
     return (char *)et_image_row(image, y) + (ptrdiff_t)x * bytes;
 }
 
-/* Any count of pixels of any size; the other lanes are zero. */
-ET_NOINLINE vwords words_load_each(const char *source, int bytes, int count)
-{
-    int32_t words[4][ET_LANES] = {{0}};
-    for (int i = 0; i < count; i++, source += bytes) {
-        ET_UNROLL
-        for (ptrdiff_t word = 0; word < 4; word++)
-            if (word < bytes / 4)
-                memcpy(&words[word][i], source + 4 * word, 4);
-        for (int byte = bytes & ~3; byte < bytes; byte++)
-            words[byte / 4 & 3][i] |= (uint8_t)source[byte] << 8 * (byte & 3);
-    }
-    return (vwords){{vint_load(words[0]), vint_load(words[1]), vint_load(words[2]), vint_load(words[3])}};
-}
-
-ET_NOINLINE void words_store_each(char *target, int bytes, int count, vwords words)
-{
-    int32_t lanes[4][ET_LANES];
-    memcpy(lanes, &words, sizeof lanes);
-    for (int i = 0; i < count; i++, target += bytes) {
-        ET_UNROLL
-        for (ptrdiff_t word = 0; word < 4; word++)
-            if (word < bytes / 4)
-                memcpy(target + 4 * word, &lanes[word][i], 4);
-        for (int byte = bytes & ~3; byte < bytes; byte++)
-            target[byte] = (char)(lanes[byte / 4 & 3][i] >> 8 * (byte & 3));
-    }
-}
+/* pixels.c: any count of pixels of any size. The other lanes load as zero. */
+__attribute__((pure)) vwords ET_WIDTH_VARIANT(et_words_load_any)(const char *source, int bytes, int count);
+void ET_WIDTH_VARIANT(et_words_store_any)(char *target, int bytes, int count, const vwords *words);
 
 ET_INLINE vwords words_load(const char *source, int bytes, int count)
 {
     if (count < ET_LANES || bytes % 3 == 0)
-        return words_load_each(source, bytes, count);
+        return ET_WIDTH_VARIANT(et_words_load_any)(source, bytes, count);
     if (bytes <= 4)
         return (vwords){{bytes == 1   ? vint_load_u8(source)
                          : bytes == 2 ? vint_load_u16(source)
@@ -83,7 +58,8 @@ ET_INLINE void words_store_zipped(char *target, vint a, vint b)
 ET_INLINE void words_store(char *target, int bytes, int count, vwords words)
 {
     if (count < ET_LANES || bytes % 3 == 0) {
-        words_store_each(target, bytes, count, words);
+        const vwords spilled = words; /* only this path needs them in memory */
+        ET_WIDTH_VARIANT(et_words_store_any)(target, bytes, count, &spilled);
     } else if (bytes == 1) {
         vint_store_u8(target, words.word[0]);
     } else if (bytes == 2) {
@@ -180,12 +156,30 @@ ET_NOINLINE vint channel_encode_each(const et_format_info *format, int channel, 
     return code;
 }
 
+/* A float of 10 or 11 bits is a half with no sign and a shorter mantissa. To round once, the half is
+ * truncated, and made odd if that changed it. */
+ET_INLINE vint short_float_encode(vfloat value, int bits, et_half_rounding rounding)
+{
+    const int dropped = 15 - bits;
+    const vfloat zero = vec_splat(0),
+                 positive = vec_select(vec_is_number(value), vec_max(value, zero), vec_splat(NAN));
+    const vint half = vec_to_halves(positive, zero, false);
+    if (rounding != ET_HALF_NEAREST)
+        return half >> dropped;
+    vfloat truncated[2];
+    vec_from_halves(half, truncated);
+    const vint odd = vint_select(vec_less(truncated[0], positive), half | 1, half);
+    return (odd + ((1 << (dropped - 1)) - 1) + (odd >> dropped & 1)) >> dropped;
+}
+
 ET_INLINE vint channel_encode(const et_format_info *format, int channel, vfloat value,
                               et_conversion conversion)
 {
     const int bits = format->bits[channel];
-    if (et_holds_integers(format) || (format->kind == ET_KIND_FLOAT && bits < 16))
+    if (et_holds_integers(format))
         return channel_encode_each(format, channel, value, conversion);
+    if (format->kind == ET_KIND_FLOAT && bits < 16)
+        return short_float_encode(value, bits, conversion.half);
     if (format->kind == ET_KIND_FLOAT) {
         const vfloat canonical = vec_select(vec_is_number(value), value, vec_splat(NAN));
         return bits == 32 ? (vint)canonical
@@ -246,7 +240,7 @@ ET_INLINE void pixels_store_as(et_format format, const et_image *image, int x, i
                 pixels_encode(info, pixel, conversion));
 }
 
-/* Formats common enough to have code of their own. */
+/* Formats common enough to have code of their own in every kind of access. */
 #define ET_COMMON_FORMATS(CASE)                                                                              \
     CASE(ET_FORMAT_R8)                                                                                       \
     CASE(ET_FORMAT_RGBA8)                                                                                    \
@@ -255,32 +249,26 @@ ET_INLINE void pixels_store_as(et_format format, const et_image *image, int x, i
     CASE(ET_FORMAT_RG32F)                                                                                    \
     CASE(ET_FORMAT_RGBA32F)
 
-ET_NOINLINE vpixel pixels_load_any(const et_image *image, int x, int y, int count, et_unorm_rule rule)
+/* pixels.c. Every kernel shares these, so that each format can have code of its own. None is handed the
+ * caller's image, which could then no longer stay in registers. */
+__attribute__((pure))
+vpixel ET_WIDTH_VARIANT(et_pixels_load)(et_format format, const char *source, int count, et_unorm_rule rule);
+void ET_WIDTH_VARIANT(et_pixels_store)(et_format format, char *target, int count, const vpixel *pixel,
+                                       et_conversion conversion);
+__attribute__((pure))
+vpixel ET_WIDTH_VARIANT(et_pixels_gather)(const et_image *image, vint x, vint y, et_unorm_rule rule);
+
+ET_INLINE vpixel pixels_load_any(const et_image *image, int x, int y, int count, et_unorm_rule rule)
 {
-    switch (ET_LANES >= 8 ? image->format : ET_FORMAT_NONE) {
-#define CASE(format)                                                                                         \
-    case format:                                                                                             \
-        return pixels_load_as(format, image, x, y, count, rule);
-        ET_COMMON_FORMATS(CASE)
-#undef CASE
-    default:
-        return pixels_load_as(image->format, image, x, y, count, rule);
-    }
+    return ET_WIDTH_VARIANT(et_pixels_load)(
+        image->format, pixel_address(image, x, y, et_formats[image->format].bytes), count, rule);
 }
 
-ET_NOINLINE void pixels_store_any(const et_image *image, int x, int y, int count, const vpixel *pixel,
-                                  et_conversion conversion)
+ET_INLINE void pixels_store_any(const et_image *image, int x, int y, int count, const vpixel *pixel,
+                                et_conversion conversion)
 {
-    switch (ET_LANES >= 8 ? image->format : ET_FORMAT_NONE) {
-#define CASE(format)                                                                                         \
-    case format:                                                                                             \
-        pixels_store_as(format, image, x, y, count, *pixel, conversion);                                     \
-        break;
-        ET_COMMON_FORMATS(CASE)
-#undef CASE
-    default:
-        pixels_store_as(image->format, image, x, y, count, *pixel, conversion);
-    }
+    ET_WIDTH_VARIANT(et_pixels_store)
+    (image->format, pixel_address(image, x, y, et_formats[image->format].bytes), count, pixel, conversion);
 }
 
 /* `count` pixels from (x, y); further lanes read as a pixel of zero bytes. `usual` is the format to expect,
@@ -304,60 +292,11 @@ ET_INLINE void pixels_store(const et_image *image, et_format usual, int x, int y
     }
 }
 
-/* Pixels that lie within two vectors from (x, y), `offset` along. */
-ET_INLINE vpixel pixels_pick_as(et_format format, const et_image *image, int x, int y, vint offset,
-                                et_unorm_rule rule)
-{
-    const et_format_info *info = &et_formats[format];
-    vwords words = words_load(pixel_address(image, x, y, info->bytes), info->bytes, ET_LANES);
-    const vwords more = words_load(pixel_address(image, x + ET_LANES, y, info->bytes), info->bytes, ET_LANES);
-    ET_UNROLL
-    for (int i = 0; i < 4; i++)
-        if (4 * i < info->bytes)
-            words.word[i] = vint_pick(words.word[i], more.word[i], offset);
-    return pixels_decode(info, words, rule);
-}
-
 /* The pixels at any coordinates within the image. */
-ET_NOINLINE vpixel pixels_gather(const et_image *image, vint x, vint y, et_unorm_rule rule)
+ET_INLINE vpixel pixels_gather(const et_image *image, vint x, vint y, et_unorm_rule rule)
 {
-    /* An image read at another size has all the lanes close together in one row. */
-    const int start = et_min(x[0], image->width - 2 * ET_LANES);
-    const vint offset = x - start;
-    const bool is_close =
-        start >= 0 && mask_all(vint_equal((offset & -2 * ET_LANES) | (y - y[0]), vint_splat(0)));
-    if (is_close)
-        switch (ET_LANES >= 8 ? image->format : ET_FORMAT_NONE) {
-#define CASE(format)                                                                                         \
-    case format:                                                                                             \
-        return pixels_pick_as(format, image, start, y[0], offset, rule);
-            ET_COMMON_FORMATS(CASE)
-#undef CASE
-        default:
-            break;
-        }
-
-    char packed[ET_PIXELS_BYTES];
-    const int bytes = et_formats[image->format].bytes;
-    switch (bytes) {
-#define GATHER(size)                                                                                         \
-    for (int i = 0; i < ET_LANES; i++)                                                                       \
-    memcpy(packed + (ptrdiff_t)i * (size), pixel_address(image, x[i], y[i], (size)), (size_t)(size))
-    case 1:
-        GATHER(1);
-        break;
-    case 4:
-        GATHER(4);
-        break;
-    case 8:
-        GATHER(8);
-        break;
-    default:
-        GATHER(bytes);
-#undef GATHER
-    }
-    const et_image row = {packed, ET_LANES, 1, 0, image->format};
-    return pixels_load_any(&row, 0, 0, ET_LANES, rule);
+    const et_image copy = *image;
+    return ET_WIDTH_VARIANT(et_pixels_gather)(&copy, x, y, rule);
 }
 
 #endif

@@ -31,6 +31,17 @@
 #define ET_VARIANT(name) name##_avx512
 #endif
 
+/* For a function on plain vectors. Its file is compiled on exact values, and serves the ranges too. */
+#if ET_LANES == 1
+#define ET_WIDTH_VARIANT(name) name##_scalar
+#elif ET_LANES == 4
+#define ET_WIDTH_VARIANT(name) name##_baseline
+#elif ET_LANES == 8
+#define ET_WIDTH_VARIANT(name) name##_avx2
+#else
+#define ET_WIDTH_VARIANT(name) name##_avx512
+#endif
+
 /* Declares every variant of a function, given the function's type. */
 #define ET_DECLARE_VARIANTS(type, name)                                                                      \
     type name##_scalar, name##_baseline, name##_avx2, name##_avx512, name##_baseline_range,                  \

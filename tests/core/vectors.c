@@ -103,3 +103,33 @@ void ET_VARIANT(check_codecs)(void)
         et_image_free(&image);
     }
 }
+
+/* Every code, hostile values, and values on both sides of the middle of every two codes. */
+void ET_VARIANT(check_srgb)(void)
+{
+    test_random random = {3};
+    for (int i = 0; i < 255 * 400 / ET_LANES; i++) {
+        const et_conversion conversion = {.unorm = (et_unorm_rule)(i % 3)};
+        const et_format format = i % 2 ? ET_FORMAT_RGBA8_SRGB : ET_FORMAT_BGRA8_SRGB;
+        vpixel pixel = {
+            {random_vector(&random), random_vector(&random), random_vector(&random), random_vector(&random)}};
+        const float code =
+            (float)random_below(&random, 255) + 0.5f + random_between(&random, -1, 1) / (float)(64 << i % 8);
+        pixel.channel[random_below(&random, 3)][random_below(&random, ET_LANES)] =
+            (float)et_srgb_to_linear((double)code / 255);
+        int32_t texels[ET_LANES];
+        const et_image image = {texels, ET_LANES, 1, 0, format};
+        pixels_store_any(&image, 0, 0, ET_LANES, &pixel, conversion);
+        const vwords expected = pixels_encode(&et_formats[format], pixel, conversion);
+        EXPECT(mask_all(vint_equal(vint_load(texels), expected.word[0])), "a store near the code %g",
+               (double)code);
+
+        for (int k = 0; k < ET_LANES; k++)
+            texels[k] = (int32_t)random_bits(&random);
+        const vpixel loaded = pixels_load_any(&image, 0, 0, ET_LANES, conversion.unorm),
+                     decoded =
+                         pixels_decode(&et_formats[format], (vwords){{vint_load(texels)}}, conversion.unorm);
+        for (int c = 0; c < 4; c++)
+            EXPECT(mask_all(vec_equal(loaded.channel[c], decoded.channel[c])), "a load of channel %d", c);
+    }
+}

@@ -7,5 +7,6 @@
 typedef void vector_test(void);
 ET_DECLARE_VARIANTS(vector_test, check_arithmetic);
 ET_DECLARE_VARIANTS(vector_test, check_codecs);
+ET_DECLARE_VARIANTS(vector_test, check_srgb);
 
 #endif

@@ -18,3 +18,8 @@ TEST(every_format_stores_and_loads_as_the_scalar_codec)
 {
     run_on_this_cpu((vector_test *const[ET_ISA_COUNT])ET_EXACT_VARIANTS(check_codecs));
 }
+
+TEST(srgb_shortcuts_equal_the_curves)
+{
+    run_on_this_cpu((vector_test *const[ET_ISA_COUNT])ET_EXACT_VARIANTS(check_srgb));
+}
