@@ -233,6 +233,13 @@ class Bindings(DrawTest):
                                    "texture.source.buffer=other"))
         assert_allclose(linear[0, :, 0], np.interp((np.arange(WIDTH) + 0.5) / WIDTH, [0.25, 0.75], [1, 3]))
 
+    def test_a_flag_names_a_buffer_by_its_own_key_alone(self) -> None:
+        draw = scale("a", "result", 1, name="my_texture.v2", blend=["one", "one"])
+        self.job(draw, supplied={"a": noise(1)})
+        np.save(self.folder / "under.npy", noise(2))
+        flags = sets("draw.my_texture.v2.over=under", "define.over=1/2")  # no buffer's name has a slash
+        assert_array_equal(self.render("result", "--in", "under=under.npy", *flags), noise(1) + noise(2))
+
 
 class Verdicts(DrawTest):
     def test_the_first_wrong_draw_is_named(self) -> None:

@@ -13,10 +13,28 @@ static const char *after(const char *text, const char *prefix)
     return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
+static bool starts_with_section(const char *key)
+{
+    return after(key, "uniform.") || after(key, "texture.") || after(key, "define.") ||
+           after(key, "constant.");
+}
+
 bool et_is_draw_key(const char *key)
 {
-    return after(key, "draw.") || after(key, "uniform.") || after(key, "texture.") || after(key, "define.") ||
-           after(key, "constant.");
+    return after(key, "draw.") || starts_with_section(key);
+}
+
+/* The draws are not known yet, and a name may have dots: it ends at a section, or else at the last dot. */
+static bool names_buffer(const char *key)
+{
+    const char *last = strrchr(key, '.') + 1;
+    if (after(key, "draw.")) {
+        key = after(key, "draw.");
+        do
+            key = strchr(key, '.') ? strchr(key, '.') + 1 : last;
+        while (key != last && !starts_with_section(key));
+    }
+    return after(key, "texture.") ? strcmp(last, "buffer") == 0 : strcmp(key, "over") == 0;
 }
 
 /* job->draw_flags holds [value, outcome] for each key. The outcome is true once the flag has changed a draw,
@@ -27,10 +45,7 @@ et_status et_job_set_draw_key(et_job *job, const char *key, const char *value, e
     if (!flag || json_object_set_new(job->draw_flags, key, flag) != 0)
         return ET_FAIL(error, ET_ERROR_ARGUMENT, "%.200s: the key or its value is not UTF-8", key);
     et_buffer buffer;
-    const char *last = strrchr(key, '.') + 1;
-    const bool names_buffer = strstr(key, "texture.") ? strcmp(last, "buffer") == 0
-                                                      : !strstr(key, "uniform.") && strcmp(last, "over") == 0;
-    return names_buffer ? et_buffer_declare(&job->settings, value, &buffer, error) : ET_OK;
+    return names_buffer(key) ? et_buffer_declare(&job->settings, value, &buffer, error) : ET_OK;
 }
 
 static json_t *item_json(const char *text, size_t length)
