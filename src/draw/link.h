@@ -5,10 +5,6 @@
 #include "settings/buffers.h"
 #include "shader/shader.h"
 
-enum {
-    ET_STAGE_COUNT = ET_SHADER_COMPUTE + 1
-};
-
 /* What one of a shader's resources is given. With neither a texture nor a target it is a sampler, or unbound.
  */
 typedef struct et_linked_resource {

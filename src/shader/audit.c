@@ -135,7 +135,7 @@ static void report(audit *state)
     }
 }
 
-static et_status audit_stage(void *user, et_linked_stage stage, et_stage_function *run_stage,
+static et_status audit_stage(void *user, et_stage_call stage, et_stage_function *run_stage,
                              const void *run_state, et_error *error)
 {
     audit *state = user;

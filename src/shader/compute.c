@@ -191,8 +191,8 @@ static void store_image(et_machine *machine, const et_instruction *instruction)
 }
 
 /* `group` holds the lanes' workgroup along each axis. False for a built-in input that is not supported. */
-ET_INLINE bool builtin_input(const et_linked_stage *stage, const compute_job *job, int builtin, int axis,
-                             int v, const vint group[3], vint *values)
+ET_INLINE bool builtin_input(const et_stage_call *stage, const compute_job *job, int builtin, int axis, int v,
+                             const vint group[3], vint *values)
 {
     const int *size = stage->bound->shader->workgroup;
     vint local[3];
@@ -212,7 +212,7 @@ ET_INLINE bool builtin_input(const et_linked_stage *stage, const compute_job *jo
 /* Returns an input that is not supported, or NULL. */
 static const et_shader_variable *start_batch(stage_worker *worker, int batch)
 {
-    const et_linked_stage *stage = worker->team->stage;
+    const et_stage_call *stage = worker->team->stage;
     const compute_job *job = worker->team->state;
     const et_shader_variables *inputs = &stage->bound->shader->inputs;
     const int *counts = stage->pipeline->workgroups, *size = stage->bound->shader->workgroup,
@@ -268,7 +268,7 @@ static void run_task(void *shared, int task, int number)
 
 static void run_dispatch(stage_team *team, dispatch_mode mode)
 {
-    const et_linked_stage *stage = team->stage;
+    const et_stage_call *stage = team->stage;
     compute_job *job = team->state;
     const int resources = stage->bound->shader->resource_count, batches = job->end_batch - job->first_batch;
     job->mode = mode;
@@ -296,7 +296,7 @@ static void run_dispatch(stage_team *team, dispatch_mode mode)
         }
 }
 
-static et_status prepare(const et_linked_stage *stage, compute_job *job, et_error *error)
+static et_status prepare(const et_stage_call *stage, compute_job *job, et_error *error)
 {
     const et_shader *shader = stage->bound->shader;
     const et_program *program = stage->program;
@@ -330,7 +330,7 @@ static et_status prepare(const et_linked_stage *stage, compute_job *job, et_erro
     return ET_OK;
 }
 
-et_status ET_VARIANT(et_dispatch)(const et_linked_stage *stage, et_error *error)
+et_status ET_VARIANT(et_dispatch)(const et_stage_call *stage, et_error *error)
 {
     const et_shader *shader = stage->bound->shader;
     compute_job job = {0};

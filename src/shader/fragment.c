@@ -77,7 +77,7 @@ static void cover_in_part(const et_machine *machine, const et_triangle *triangle
 
 static bool shade(stage_worker *worker, const et_triangle *triangle, tile *at)
 {
-    const et_linked_stage *stage = worker->team->stage;
+    const et_stage_call *stage = worker->team->stage;
     const et_machine *machine = &worker->machine;
     const et_program *program = stage->program;
     if (!at->is_covered)
@@ -113,7 +113,7 @@ ET_INLINE lane_mask drawn_lanes(const et_machine *machine, const tile *at, int v
 
 static void merge_output(stage_worker *worker, const tile *at, int location, bool replaces)
 {
-    const et_linked_stage *stage = worker->team->stage;
+    const et_stage_call *stage = worker->team->stage;
     const fragment_job *job = worker->team->state;
     const et_machine *machine = &worker->machine;
     const et_bound_target *target = &stage->pipeline->targets[location];
@@ -211,7 +211,7 @@ static void draw_task(void *shared, int task, int number)
 }
 
 /* Returns their count. `tasks` may be NULL. */
-static int cut_into_tasks(const et_linked_stage *stage, et_rect *tasks, double *pixels)
+static int cut_into_tasks(const et_stage_call *stage, et_rect *tasks, double *pixels)
 {
     int count = 0;
     *pixels = 0;
@@ -225,7 +225,7 @@ static int cut_into_tasks(const et_linked_stage *stage, et_rect *tasks, double *
     return count;
 }
 
-et_status ET_VARIANT(et_shade_fragments)(const et_linked_stage *stage, const et_triangles *triangles,
+et_status ET_VARIANT(et_shade_fragments)(const et_stage_call *stage, const et_triangles *triangles,
                                          et_error *error)
 {
     double pixels;

@@ -412,8 +412,7 @@ static void choose_entry_point(reader *in)
 {
     static const uint32_t models[] = {SpvExecutionModelVertex, SpvExecutionModelFragment,
                                       SpvExecutionModelGLCompute};
-    static const char *const stages[] = {"vertex", "fragment", "compute"};
-    const char *wanted = in->request->entry_point, *stage = stages[in->request->stage], *found = NULL;
+    const char *wanted = in->request->entry_point, *stage = et_stage_name(in->request->stage), *found = NULL;
     for (uint32_t i = 0; i < in->module->global_count; i++) {
         const spirv_instruction *entry = &in->module->instructions[i];
         if (entry->opcode != SpvOpEntryPoint ||

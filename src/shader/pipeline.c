@@ -94,12 +94,12 @@ static et_status check_outputs(const pipeline_run *run, const et_program *progra
     return ET_OK;
 }
 
-static et_isa isa_for(const pipeline_run *run, const et_linked_stage *stage)
+static et_isa isa_for(const pipeline_run *run, const et_stage_call *stage)
 {
     return stage->trace ? ET_ISA_SCALAR : et_context_isa(run->context);
 }
 
-static et_status shade_vertices(pipeline_run *run, const et_linked_stage *stage, et_error *error)
+static et_status shade_vertices(pipeline_run *run, const et_stage_call *stage, et_error *error)
 {
     static et_vertex_function *const variants[][ET_ISA_COUNT] = {ET_EXACT_VARIANTS(et_shade_vertices),
                                                                  ET_RANGE_VARIANTS(et_shade_vertices)};
@@ -110,7 +110,7 @@ static et_status shade_vertices(pipeline_run *run, const et_linked_stage *stage,
     return variants[run->on_ranges][isa_for(run, stage)](stage, run->vertices, error);
 }
 
-static et_status shade_fragments(const pipeline_run *run, et_linked_stage stage, et_error *error)
+static et_status shade_fragments(const pipeline_run *run, et_stage_call stage, et_error *error)
 {
     static et_fragment_function *const variants[][ET_ISA_COUNT] = {ET_EXACT_VARIANTS(et_shade_fragments),
                                                                    ET_RANGE_VARIANTS(et_shade_fragments)};
@@ -134,7 +134,7 @@ static et_status shade_fragments(const pipeline_run *run, et_linked_stage stage,
     return variants[run->on_ranges][isa_for(run, &stage)](&stage, &triangles, error);
 }
 
-static et_status run_last_stage(const void *state, et_linked_stage stage, et_error *error)
+static et_status run_last_stage(const void *state, et_stage_call stage, et_error *error)
 {
     static et_compute_function *const dispatch[][ET_ISA_COUNT] = {ET_EXACT_VARIANTS(et_dispatch),
                                                                   ET_RANGE_VARIANTS(et_dispatch)};
@@ -149,8 +149,8 @@ static et_status run_program(pipeline_run *run, const et_bound_shader *bound, co
 {
     ET_TRY(check_resources(bound, program, error));
     const et_pipeline *pipeline = run->pipeline;
-    et_linked_stage stage = {run->context,           pipeline, bound, program, pipeline->regions,
-                             pipeline->region_count, NULL,     NULL};
+    et_stage_call stage = {run->context,           pipeline, bound, program, pipeline->regions,
+                           pipeline->region_count, NULL,     NULL};
     if (bound == &pipeline->vertex)
         return shade_vertices(run, &stage, error);
     stage.trace = run->watch.trace;

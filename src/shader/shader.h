@@ -25,6 +25,24 @@ typedef enum et_shader_stage {
     ET_SHADER_COMPUTE
 } et_shader_stage;
 
+enum {
+    ET_STAGE_COUNT = ET_SHADER_COMPUTE + 1
+};
+
+/* As a job's key and a message have it. */
+static inline const char *et_stage_name(et_shader_stage stage)
+{
+    static const char *const names[ET_STAGE_COUNT] = {"vertex", "fragment", "compute"};
+    return names[stage];
+}
+
+/* Of a GLSL file, without the dot. It is also glslang's name for the stage. */
+static inline const char *et_stage_extension(et_shader_stage stage)
+{
+    static const char *const extensions[ET_STAGE_COUNT] = {"vert", "frag", "comp"};
+    return extensions[stage];
+}
+
 typedef enum et_scalar_type {
     ET_SCALAR_FLOAT,
     ET_SCALAR_INT,

@@ -5,7 +5,7 @@
 
 #include <spirv/unified1/spirv.h>
 
-static et_status fetch_attribute(const et_linked_stage *stage, const et_shader_variable *input, int scalar,
+static et_status fetch_attribute(const et_stage_call *stage, const et_shader_variable *input, int scalar,
                                  vint vertices, vint *values, et_error *error)
 {
     const et_shader *shader = stage->bound->shader;
@@ -42,7 +42,7 @@ static et_status fetch_attribute(const et_linked_stage *stage, const et_shader_v
 }
 
 /* Lanes past the last vertex repeat it. */
-static et_status fetch_vertices(const et_linked_stage *stage, const et_machine *machine, int first,
+static et_status fetch_vertices(const et_stage_call *stage, const et_machine *machine, int first,
                                 et_error *error)
 {
     const et_shader_variables *inputs = &stage->bound->shader->inputs;
@@ -61,7 +61,7 @@ static et_status fetch_vertices(const et_linked_stage *stage, const et_machine *
     return ET_OK;
 }
 
-et_status ET_VARIANT(et_shade_vertices)(const et_linked_stage *stage, et_interval *outputs, et_error *error)
+et_status ET_VARIANT(et_shade_vertices)(const et_stage_call *stage, et_interval *outputs, et_error *error)
 {
     ET_FLOAT_MODE_SCOPE(ET_FLUSH_DENORMALS);
     const et_program *program = stage->program;

@@ -26,7 +26,7 @@ static void follow_trace(et_machine *machine, const et_instruction *instruction)
                 count);
 }
 
-static et_machine_step *observer_for(const et_linked_stage *stage)
+static et_machine_step *observer_for(const et_stage_call *stage)
 {
 #if ET_RANGE
     if (stage->doubts)
@@ -40,8 +40,7 @@ static size_t whole_cache_lines(size_t bytes)
     return (bytes + 63) / 64 * 64;
 }
 
-et_status ET_VARIANT(et_team_form)(stage_team *team, const et_linked_stage *stage, void *state,
-                                   et_error *error)
+et_status ET_VARIANT(et_team_form)(stage_team *team, const et_stage_call *stage, void *state, et_error *error)
 {
     const et_program *program = stage->program;
     const size_t threads = (size_t)et_context_threads(stage->context),

@@ -25,7 +25,7 @@ typedef struct stage_worker {
 } stage_worker;
 
 typedef struct stage_team {
-    const et_linked_stage *stage;
+    const et_stage_call *stage;
     void *state; /* the stage's own */
     stage_worker *workers;
     const et_instruction *_Atomic endless_loop;
@@ -37,7 +37,7 @@ ET_INLINE stage_worker *worker_of(et_machine *machine)
 }
 
 /* Its memory is the context's scratch. */
-et_status ET_VARIANT(et_team_form)(stage_team *team, const et_linked_stage *stage, void *state,
+et_status ET_VARIANT(et_team_form)(stage_team *team, const et_stage_call *stage, void *state,
                                    et_error *error);
 /* Runs a batch whose inputs are in place. False if a loop did not end, here or on another thread. */
 bool ET_VARIANT(et_worker_run)(stage_worker *worker);

@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "io/json.h"
 #include "io/text/documents.h"
+#include "shader/shader.h"
 
 #include <etalon/draw.h>
 
@@ -16,10 +17,6 @@ static const char *const sampler_keys[] = {"filter",   "min_filter", "mag_filter
                                            "wrap_u",   "wrap_v",     "border",     "compare",
                                            "lod_bias", "min_lod",    "max_lod",    NULL};
 static const char *const target_keys[] = {"blend", "blend_equation", "blend_color", "color_mask", NULL};
-
-static const struct {
-    const char *key, *extension;
-} stages[] = {{"vertex", "vert"}, {"fragment", "frag"}, {"compute", "comp"}};
 
 enum {
     FILE_NAME_BYTES = 256
@@ -115,8 +112,9 @@ static et_status add_images(const job_writer *writer, const json_t *numbers, con
 
 static et_status add_shaders(const job_writer *writer)
 {
-    for (size_t i = 0; i < ET_COUNT_OF(stages); i++) {
-        const json_t *number = json_object_get(writer->record, stages[i].key);
+    for (et_shader_stage stage = 0; stage <= ET_SHADER_COMPUTE; stage++) {
+        const char *key = et_stage_name(stage);
+        const json_t *number = json_object_get(writer->record, key);
         if (!number)
             continue;
         et_captured_file file;
@@ -124,9 +122,9 @@ static et_status add_shaders(const job_writer *writer)
         const bool is_spirv = strcmp(file.kind, "spirv") == 0;
         ET_TRY(find_file(writer, number, is_spirv ? "spirv" : "glsl", &file));
         char suffix[sizeof "frag.spv"];
-        (void)snprintf(suffix, sizeof suffix, "%s%s", stages[i].extension, is_spirv ? ".spv" : "");
-        json_t *holder = file.entry ? section(writer->draw, stages[i].key) : writer->draw;
-        ET_TRY(add_file(writer, file.bytes, suffix, holder, file.entry ? "file" : stages[i].key));
+        (void)snprintf(suffix, sizeof suffix, "%s%s", et_stage_extension(stage), is_spirv ? ".spv" : "");
+        json_t *holder = file.entry ? section(writer->draw, key) : writer->draw;
+        ET_TRY(add_file(writer, file.bytes, suffix, holder, file.entry ? "file" : key));
         if (file.entry)
             ET_TRY(set(writer, holder, "entry", json_string(file.entry)));
     }

@@ -11,27 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-et_status et_job_subject(const et_job *job, et_buffer_set *buffers, et_error *error)
-{
-    static const char expected[] = "\"golden\" must be a list of buffers, such as [\"ao\", \"final\"]";
-    const json_t *list = et_job_section(job, "golden");
-    *buffers = 0;
-    if (!list) {
-        for (et_buffer buffer = 0; buffer < ET_BUFFER_CAPACITY; buffer++)
-            *buffers |= et_job_output(job, buffer) ? ET_BIT(buffer) : 0;
-        return ET_OK;
-    }
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const char *name = json_string_value(json_array_get(list, i));
-        et_buffer buffer;
-        if (!name)
-            return ET_FAIL(error, ET_ERROR_CONTENT, "%s", expected);
-        ET_TRY(et_buffer_find(et_job_settings(job), name, &buffer, error));
-        *buffers |= ET_BIT(buffer);
-    }
-    return *buffers ? ET_OK : ET_FAIL(error, ET_ERROR_CONTENT, "%s", expected);
-}
-
 et_settings et_settings_for_storing(const et_settings *settings)
 {
     et_settings plain = et_settings_borrow(settings);

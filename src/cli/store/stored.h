@@ -6,9 +6,6 @@
 
 #include <jansson.h>
 
-/* The buffers that a job is about: those in its "golden" list, else those in its "out"; 0 with neither. */
-et_status et_job_subject(const et_job *job, et_buffer_set *buffers, et_error *error);
-
 /* The settings without the layouts of the user's files, which do not describe the files that we store. */
 et_settings et_settings_for_storing(const et_settings *settings);
 

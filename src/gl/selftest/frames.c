@@ -91,13 +91,7 @@ static et_status render_and_verify(trial *self, const et_embedded_file *file, et
     const et_inputs *inputs;
     ET_TRY(et_job_create(&self->job, error));
     ET_TRY(load(self, file, &inputs, error));
-    const json_t *golden = et_job_section(self->job, "golden");
-    for (size_t i = 0; i < json_array_size(golden); i++) {
-        et_buffer buffer;
-        ET_TRY(
-            et_buffer_find(inputs->settings, json_string_value(json_array_get(golden, i)), &buffer, error));
-        self->subjects |= ET_BIT(buffer);
-    }
+    ET_TRY(et_job_subject(self->job, &self->subjects, error));
     et_plan plan;
     ET_TRY(et_plan_make(inputs, self->subjects, 0, &plan, error));
     ET_TRY(et_gl_render(self->gl, inputs, plan.computed, error));

@@ -379,6 +379,11 @@ static et_status check_storage(const exr_reader *reader, bool *tiled, et_error *
     *tiled = storage == EXR_STORAGE_TILED;
     if (!*tiled && storage != EXR_STORAGE_SCANLINE)
         return ET_FAIL(error, ET_ERROR_UNSUPPORTED, "the EXR is deep: save a flat image");
+    if (compression > EXR_COMPRESSION_DWAB) /* which a later library knows */
+        return ET_FAIL(
+            error, ET_ERROR_UNSUPPORTED,
+            "the EXR's compression, number %d, is not supported: save it with ZIP, PIZ, RLE or none",
+            (int)compression);
     if (compression > EXR_COMPRESSION_PXR24)
         return ET_FAIL(error, ET_ERROR_UNSUPPORTED,
                        "the EXR's compression, %s, is lossy: save it with ZIP, PIZ, RLE or none",

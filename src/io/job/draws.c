@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *const stage_keys[ET_STAGE_COUNT] = {"vertex", "fragment", "compute"};
-
 et_status et_under_key(const char *key, et_status status, et_error *error)
 {
     if (status != ET_OK)
@@ -124,7 +122,7 @@ static et_status read_source(et_job *job, const json_t *value, et_compile_reques
     request->language = (et_shader_language)language;
     if (file ? !*file : !request->text)
         return ET_FAIL(error, ET_ERROR_CONTENT, "a shader needs the name of its 'file', or its 'source'");
-    return et_model_path(job->model, job->path, file ? file : stage_keys[request->stage], &request->path,
+    return et_model_path(job->model, job->path, file ? file : et_stage_name(request->stage), &request->path,
                          error);
 }
 
@@ -175,20 +173,20 @@ static et_status read_shader(et_job *job, et_shader_draw *draws, size_t index, e
                              et_error *error)
 {
     const json_t *object = json_array_get(job->draws, index),
-                 *value = json_object_get(object, stage_keys[stage]);
+                 *value = json_object_get(object, et_stage_name(stage));
     et_shader_code *code = code_of(&draws[index], stage);
     if (!value)
         return ET_OK;
     for (size_t i = 0; i < index; i++) {
         const json_t *earlier = json_array_get(job->draws, i);
-        if (same_member(object, earlier, stage_keys[stage]) && same_member(object, earlier, "defines") &&
+        if (same_member(object, earlier, et_stage_name(stage)) && same_member(object, earlier, "defines") &&
             same_member(object, earlier, "include")) {
             *code = *code_of(&draws[i], stage);
             return ET_OK;
         }
     }
     et_compile_request request = {.stage = stage};
-    ET_TRY(et_under_key(stage_keys[stage], read_source(job, value, &request, error), error));
+    ET_TRY(et_under_key(et_stage_name(stage), read_source(job, value, &request, error), error));
     ET_TRY(read_defines(job->model, object, &request, error));
     ET_TRY(read_folders(job, object, &request, error));
     return compile(job->model, &request, code, error);

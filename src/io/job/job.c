@@ -373,6 +373,27 @@ const json_t *et_job_section(const et_job *job, const char *name)
     return json_object_get(job->root, name);
 }
 
+et_status et_job_subject(const et_job *job, et_buffer_set *buffers, et_error *error)
+{
+    static const char expected[] = "\"golden\" must be a list of buffers, such as [\"ao\", \"final\"]";
+    const json_t *list = et_job_section(job, "golden");
+    *buffers = 0;
+    if (!list) {
+        for (et_buffer buffer = 0; buffer < ET_BUFFER_CAPACITY; buffer++)
+            *buffers |= et_job_output(job, buffer) ? ET_BIT(buffer) : 0;
+        return ET_OK;
+    }
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *name = json_string_value(json_array_get(list, i));
+        et_buffer buffer;
+        if (!name)
+            return ET_FAIL(error, ET_ERROR_CONTENT, "%s", expected);
+        ET_TRY(et_buffer_find(et_job_settings(job), name, &buffer, error));
+        *buffers |= ET_BIT(buffer);
+    }
+    return *buffers ? ET_OK : ET_FAIL(error, ET_ERROR_CONTENT, "%s", expected);
+}
+
 et_status et_job_protect_inputs(const et_job *job, et_outputs *outputs, et_error *error)
 {
     ET_REQUIRE(error, job, outputs);

@@ -36,6 +36,9 @@ struct et_job {
  * Its numbers are all reals. */
 const json_t *et_job_section(const et_job *job, const char *name);
 
+/* The buffers that a job is about: those in its "golden" list, else those in its "out"; 0 with neither. */
+et_status et_job_subject(const et_job *job, et_buffer_set *buffers, et_error *error);
+
 /* These refuse what a model or a job from someone else could abuse: a file that a fixture should not take a
  * copy of, and an output of the job file that should not be written. See reach.h. */
 et_status et_job_check_copies(const et_job *job, et_error *error);

@@ -11,9 +11,6 @@
 /* With line numbers, no optimiser, and a binding and a location for whatever lacks one. */
 #define SPIRV_OPTIONS "-g", "-Od", "--amb", "--aml", "-o", (ET_PRODUCT_PATH)
 
-static const char *const stage_names[] = {
-    [ET_SHADER_VERTEX] = "vert", [ET_SHADER_FRAGMENT] = "frag", [ET_SHADER_COMPUTE] = "comp"};
-
 /* All that a compilation holds, so that it is released in one place. */
 typedef struct compilation {
     const et_compile_request *request;
@@ -36,7 +33,8 @@ static et_status run_tool(compilation *all, const et_tool_call *call, et_tool_ru
 static et_status run_glslang(compilation *all, const char *const *options, const et_bytes *input,
                              et_tool_run *run)
 {
-    const char *arguments[24] = {"glslangValidator", "-S", stage_names[all->request->stage], INPUT_PATH};
+    const char *arguments[24] = {"glslangValidator", "-S", et_stage_extension(all->request->stage),
+                                 INPUT_PATH};
     for (int i = 0; options[i]; i++)
         arguments[4 + i] = options[i];
     const et_tool_call call = {arguments,           "glslang-tools",    et_bytes_span(input),
