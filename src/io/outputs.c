@@ -2,6 +2,7 @@
 #include <etalon/image_files.h>
 
 #include "base/fail.h"
+#include "io/array.h"
 #include "io/file.h"
 
 #include <errno.h>
@@ -148,7 +149,7 @@ typedef enum file_role {
     ROLE_INPUT,
     ROLE_RESERVED,
     ROLE_FILLED,
-    ROLE_COMMITTED
+    ROLE_CLOSED /* committed, or never added in full */
 } file_role;
 
 enum {
@@ -157,7 +158,6 @@ enum {
 };
 
 typedef struct entry {
-    struct entry *next;
     file_role role;
     struct stat facts; /* as in destination */
     bool exists, is_stream;
@@ -170,17 +170,21 @@ typedef struct entry {
 } entry;
 
 struct et_outputs {
-    entry *first, **end;
+    et_array entries;          /* of pointers, in the order of their adding */
+    et_names by_file, by_path; /* the last entry of a file's key, and the last output of a path as given */
 };
+
+/* NULL past the end. */
+static entry *entry_at(const et_outputs *outputs, size_t place)
+{
+    return place < outputs->entries.count ? ET_ITEMS(entry *, outputs->entries)[place] : NULL;
+}
 
 et_status et_outputs_create(et_outputs **outputs, et_error *error)
 {
     ET_REQUIRE(error, outputs);
     *outputs = calloc(1, sizeof **outputs);
-    if (!*outputs)
-        return ET_OUT_OF_MEMORY(error);
-    (*outputs)->end = &(*outputs)->first;
-    return ET_OK;
+    return *outputs ? ET_OK : ET_OUT_OF_MEMORY(error);
 }
 
 static void remove_side_file(char *name)
@@ -192,14 +196,31 @@ static void remove_side_file(char *name)
 
 void et_outputs_destroy(et_outputs *outputs)
 {
-    while (outputs && outputs->first) {
-        entry *file = outputs->first;
-        outputs->first = file->next;
+    if (!outputs)
+        return;
+    entry *file;
+    for (size_t i = 0; (file = entry_at(outputs, i)); i++) {
         remove_side_file(file->temporary);
         et_bytes_release(&file->pending);
         free(file);
     }
+    et_block_release(&outputs->entries.block);
+    et_names_release(&outputs->by_file);
+    et_names_release(&outputs->by_path);
     free(outputs);
+}
+
+/* Equal for two paths of one file. One that does not exist yet is known by its folder and its name. */
+typedef struct file_key {
+    char text[PATH_MAX + 40];
+    size_t length;
+} file_key;
+
+static void find_key(const destination *target, file_key *key)
+{
+    key->length = (size_t)snprintf(key->text, sizeof key->text, "%jx:%jx/%s", (uintmax_t)target->facts.st_dev,
+                                   (uintmax_t)target->facts.st_ino,
+                                   target->exists ? "" : target->path + target->name_offset);
 }
 
 static entry *append_entry(et_outputs *outputs, const char *path, const destination *target, file_role role)
@@ -219,26 +240,27 @@ static entry *append_entry(et_outputs *outputs, const char *path, const destinat
     file->target = memcpy(file->path + path_bytes, target->path, target_bytes);
     file->temporary = file->target + target_bytes;
     file->backup = file->temporary + side_bytes;
-    *outputs->end = file;
-    outputs->end = &file->next;
-    return file;
+    const size_t place = outputs->entries.count;
+    if (et_array_append(&outputs->entries, (const void *)&file, sizeof(entry *), NULL) != ET_OK) {
+        free(file);
+        return NULL;
+    }
+    file_key key;
+    find_key(target, &key);
+    if (et_names_set(&outputs->by_file, key.text, key.length, place, NULL) == ET_OK &&
+        (role == ROLE_INPUT || et_names_set(&outputs->by_path, path, strlen(path), place, NULL) == ET_OK))
+        return file;
+    file->role = ROLE_CLOSED;
+    return NULL;
 }
 
 /* A device, such as /dev/null, takes any number of outputs. */
-static bool is_same_file(const entry *file, const destination *target)
-{
-    if (file->facts.st_dev != target->facts.st_dev || file->facts.st_ino != target->facts.st_ino ||
-        file->exists != target->exists || S_ISCHR(target->facts.st_mode))
-        return false;
-    return file->exists || strcmp(file->target + file->name_offset, target->path + target->name_offset) == 0;
-}
-
 static entry *find_same_file(const et_outputs *outputs, const destination *target)
 {
-    entry *file = outputs->first;
-    while (file && (file->role == ROLE_COMMITTED || !is_same_file(file, target)))
-        file = file->next;
-    return file;
+    file_key key;
+    find_key(target, &key);
+    entry *file = entry_at(outputs, et_names_find(&outputs->by_file, key.text, key.length));
+    return file && file->role != ROLE_CLOSED && !S_ISCHR(target->facts.st_mode) ? file : NULL;
 }
 
 static et_status fail_on_input(const char *output, const char *input, et_error *error)
@@ -327,10 +349,8 @@ et_status et_outputs_add_bytes(et_outputs *outputs, const char *path, const void
     ET_REQUIRE(error, outputs, path);
     if (size)
         ET_REQUIRE(error, bytes);
-    entry *file = outputs->first;
-    while (file && (file->role != ROLE_RESERVED || strcmp(file->path, path) != 0))
-        file = file->next;
-    if (!file)
+    entry *file = entry_at(outputs, et_names_find(&outputs->by_path, path, strlen(path)));
+    if (!file || file->role != ROLE_RESERVED)
         ET_TRY(reserve(outputs, path, &file, error));
     if (file->is_stream) {
         ET_TRY(et_bytes_append(&file->pending, bytes, size, error));
@@ -383,23 +403,22 @@ et_status et_outputs_commit(et_outputs *outputs, et_error *error)
 {
     ET_REQUIRE(error, outputs);
     /* Streams first: they are the likeliest to fail. */
-    entry *failed = outputs->first;
-    while (failed && (failed->role != ROLE_FILLED || !failed->is_stream || write_stream(failed)))
-        failed = failed->next;
-    if (failed)
-        return et_file_fail(failed->path, "write", error);
+    entry *file;
+    for (size_t i = 0; (file = entry_at(outputs, i)); i++)
+        if (file->role == ROLE_FILLED && file->is_stream && !write_stream(file))
+            return et_file_fail(file->path, "write", error);
 
-    failed = outputs->first;
-    while (failed && (!awaits_rename(failed) || replace(failed)))
-        failed = failed->next;
-    const et_status status = failed ? et_file_fail(failed->path, "write", error) : ET_OK;
-    for (entry *file = outputs->first; failed && file != failed; file = file->next)
-        if (awaits_rename(file))
-            undo_replace(file);
-    for (entry *file = outputs->first; file; file = file->next) {
+    size_t done = 0;
+    while ((file = entry_at(outputs, done)) && (!awaits_rename(file) || replace(file)))
+        done++;
+    const et_status status = file ? et_file_fail(file->path, "write", error) : ET_OK;
+    for (size_t i = 0; status != ET_OK && i < done; i++)
+        if (awaits_rename(entry_at(outputs, i)))
+            undo_replace(entry_at(outputs, i));
+    for (size_t i = 0; (file = entry_at(outputs, i)); i++) {
         remove_side_file(file->backup);
         if (file->role == ROLE_FILLED)
-            file->role = ROLE_COMMITTED;
+            file->role = ROLE_CLOSED;
     }
     return status;
 }
