@@ -71,6 +71,64 @@ int et_uniform_element(const et_shader_variable *uniform, const char *name)
     return -1;
 }
 
+/* Where the uniforms that are called by the first `length` bytes of a text begin in `sorted_uniforms`. */
+static int first_called(const et_shader *shader, const char *text, size_t length)
+{
+    int low = 0;
+    for (int high = shader->uniforms.count; low < high;) {
+        const int middle = (low + high) / 2;
+        if (strncmp(shader->sorted_uniforms[middle]->name, text, length) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool is_called(const et_shader *shader, int place, const char *text, size_t length)
+{
+    return place < shader->uniforms.count &&
+           strncmp(shader->sorted_uniforms[place]->name, text, length) == 0 &&
+           !shader->sorted_uniforms[place]->name[length];
+}
+
+/* An address may lie anywhere inside an array, so it is tried on each uniform that starts no later. */
+static const et_shader_variable *next_at_address(const et_shader *shader, const char *name,
+                                                 const et_shader_variable *from)
+{
+    int offset = 0;
+    const char *plus = strchr(name, '+');
+    if (!plus || !after_number(plus + 1, &offset))
+        return NULL;
+    for (; from < shader->uniforms.items + shader->uniforms.count; from++)
+        if (from->offset <= offset && (from->offset == offset || from->length > 1) &&
+            et_uniform_element(from, name) >= 0)
+            return from;
+    return NULL;
+}
+
+/* A uniform's own name starts at the name's start or after a dot, and ends at its end or at its last index.
+ */
+const et_shader_variable *et_next_uniform(const et_shader *shader, const char *name,
+                                          const et_shader_variable *previous)
+{
+    const et_shader_variable *from = previous ? previous + 1 : shader->uniforms.items,
+                             *next = next_at_address(shader, name, from);
+    for (const char *own = name; own; own = after(strchr(own, '.'), ".")) {
+        const char *const ends[] = {own + strlen(own), strrchr(own, '[')};
+        for (size_t i = 0; i < ET_COUNT_OF(ends) && ends[i]; i++) {
+            const size_t length = (size_t)(ends[i] - own);
+            for (int place = first_called(shader, own, length); is_called(shader, place, own, length);
+                 place++) {
+                const et_shader_variable *uniform = shader->sorted_uniforms[place];
+                if (uniform >= from && (!next || uniform < next) && et_uniform_element(uniform, name) >= 0)
+                    next = uniform;
+            }
+        }
+    }
+    return next;
+}
+
 bool et_names_block(const char *name, const et_shader_variable *member)
 {
     return is_end(after(name, member->block)) || is_end(after(name, member->instance)) ||
@@ -105,10 +163,9 @@ void et_uniform_label(const et_shader *shader, const et_shader_variable *uniform
                       char label[ET_MAX_TEXT_BYTES])
 {
     const bool has_address = et_is_in_block(uniform) && (uniform->is_push_constant || uniform->binding >= 0);
-    bool is_shared = false;
-    for (int i = 0; i < shader->uniforms.count && has_address && !is_shared; i++)
-        is_shared = &shader->uniforms.items[i] != uniform &&
-                    strcmp(shader->uniforms.items[i].name, uniform->name) == 0;
+    const size_t length = strlen(uniform->name);
+    const bool is_shared =
+        is_called(shader, first_called(shader, uniform->name, length) + 1, uniform->name, length);
     if (!has_address || (is_named(uniform->name) && !is_shared))
         (void)snprintf(label, ET_MAX_TEXT_BYTES, "%s", uniform->name);
     else if (uniform->is_push_constant)
@@ -160,7 +217,9 @@ static bool has_part(const et_linked_draw *linked, et_draw_part part, const char
         if (!shader || (part == ET_PART_ATTRIBUTE && stage != ET_SHADER_VERTEX) ||
             (part == ET_PART_OUTPUT && stage != ET_SHADER_FRAGMENT))
             continue;
-        const char *known = "";
+        if (part == ET_PART_UNIFORM && et_next_uniform(shader, name, NULL))
+            return true;
+        const char *known = part == ET_PART_UNIFORM && !nearest ? NULL : "";
         for (int i = 0; known; i++) {
             if (part_matches(shader, part, i, name, &known))
                 return true;

@@ -8,6 +8,9 @@
 
 /* The element of the uniform from which the name sets it; -1 if it names something else. */
 int et_uniform_element(const et_shader_variable *uniform, const char *name);
+/* The first uniform after `previous`, which may be NULL, that the name sets; else NULL. */
+const et_shader_variable *et_next_uniform(const et_shader *shader, const char *name,
+                                          const et_shader_variable *previous);
 bool et_names_block(const char *name, const et_shader_variable *member);
 bool et_names_resource(const char *name, const et_shader_resource *resource);
 /* Of an input or an output. */

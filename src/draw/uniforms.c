@@ -163,8 +163,6 @@ static et_status set_uniform(const et_draw_frame *frame, et_size target, et_unif
 {
     const int element = et_uniform_element(uniform, given.name);
     double values[16];
-    if (element < 0)
-        return ET_OK;
     if (given.source != ET_UNIFORM_GIVEN)
         given = (et_uniform_value){.name = given.name,
                                    .values = values,
@@ -189,8 +187,10 @@ et_status et_stage_link_uniforms(const et_draw_frame *frame, const et_shader_dra
         for (int i = 0; i < draw->block_count; i++)
             if (et_names_block(draw->blocks[i].name, uniform))
                 read_block(&draw->blocks[i], uniform, stage);
-        for (int i = 0; i < draw->uniform_count; i++)
-            ET_TRY(set_uniform(frame, target, draw->uniforms[i], uniform, stage, error));
     }
+    for (int i = 0; i < draw->uniform_count; i++)
+        for (const et_shader_variable *uniform = NULL;
+             (uniform = et_next_uniform(stage->shader, draw->uniforms[i].name, uniform));)
+            ET_TRY(set_uniform(frame, target, draw->uniforms[i], uniform, stage, error));
     return ET_OK;
 }

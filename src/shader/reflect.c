@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -196,6 +197,23 @@ static void list_variable(et_module *module, et_shader *shader, const spirv_inst
     list_part(&out, whole);
 }
 
+static int by_name(const void *first, const void *second)
+{
+    const et_shader_variable *a = *(const et_shader_variable *const *)first,
+                             *b = *(const et_shader_variable *const *)second;
+    const int order = strcmp(a->name, b->name);
+    return order ? order : (a > b) - (a < b);
+}
+
+static void sort_uniforms(et_workspace *work, et_shader *shader)
+{
+    shader->sorted_uniforms = ET_TAKE(work, const et_shader_variable *, shader->uniforms.count + 1);
+    for (int i = 0; i < shader->uniforms.count; i++)
+        shader->sorted_uniforms[i] = &shader->uniforms.items[i];
+    qsort((void *)shader->sorted_uniforms, (size_t)shader->uniforms.count, sizeof(const et_shader_variable *),
+          by_name);
+}
+
 void et_spirv_reflect(et_module *module, et_shader *shader)
 {
     for (uint32_t i = 0; i < module->global_count; i++)
@@ -208,6 +226,7 @@ void et_spirv_reflect(et_module *module, et_shader *shader)
             lists[i]->items = ET_TAKE(&module->memory, et_shader_variable, 1);
     if (!shader->resources)
         shader->resources = ET_TAKE(&module->memory, et_shader_resource, 1);
+    sort_uniforms(&module->memory, shader);
 }
 
 int et_scalar_at_location(const et_shader_variables *variables, int location, int component)

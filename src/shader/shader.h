@@ -111,6 +111,7 @@ typedef struct et_shader {
     int workgroup[3];
     bool has_integer_centres; /* gl_FragCoord holds no half */
     et_shader_variables uniforms, inputs, outputs;
+    const et_shader_variable **sorted_uniforms; /* by name, and then as in `uniforms` */
     et_shader_resource *resources;
     int resource_count;
     bool *has_specialisation; /* for each of the request's, since another stage may be the one that has it */

@@ -2,6 +2,7 @@
 #include "support/images.h"
 #include "support/test.h"
 
+#include "draw/names.h"
 #include "io/shader/compile.h"
 
 #include <etalon/model.h>
@@ -135,4 +136,44 @@ TEST(a_job_from_text_takes_new_images_for_each_frame)
         et_image_free(&expected);
     }
     et_job_destroy(job);
+}
+
+TEST(the_index_of_uniforms_finds_what_trying_each_one_finds)
+{
+    const et_compile_request request = {
+        .path = "names.frag",
+        .stage = ET_SHADER_FRAGMENT,
+        .text =
+            "#version 450\nstruct S { float a, ab[2]; }; layout(location = 0) out float r;\n"
+            "layout(binding = 1) uniform A { float a, ab[3]; S s[2]; } s;\n"
+            "layout(binding = 2) uniform B { S A; float a; } b;\n"
+            "layout(push_constant) uniform P { float ab[2]; } p; void main() { r = s.a + b.a + p.ab[1]; }"};
+    et_compiled_shader code;
+    EXPECT_OK(et_shader_compile(&request, &code, &error));
+    const et_shader_draw draw = {.fragment = {.words = code.words, .word_count = code.word_count}};
+    et_linked_draw linked;
+    EXPECT_OK(et_draw_reflect(&draw, &linked, &error));
+    const et_shader *shader = linked.stages[ET_SHADER_FRAGMENT].shader;
+    static const char *const parts[] = {"",    "a",    "ab",  "s", "A",    "b",     ".", "s.", "A.",
+                                        "[1]", "[1].", "[9]", "[", "0.1+", "push+", "0", "4",  "32"};
+    const size_t count = ET_COUNT_OF(parts);
+    int matches = 0;
+    for (size_t i = 0; i < count * count * count * count; i++) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "%s%s%s%s", parts[i % count], parts[i / count % count],
+                       parts[i / count / count % count], parts[i / count / count / count]);
+        const et_shader_variable *found = et_next_uniform(shader, name, NULL);
+        for (const et_shader_variable *each = shader->uniforms.items;
+             each < shader->uniforms.items + shader->uniforms.count; each++)
+            if (et_uniform_element(each, name) >= 0) {
+                EXPECT(found == each, "%s does not find %s", name, each->name);
+                found = et_next_uniform(shader, name, found);
+                matches++;
+            }
+        if (found)
+            ck_abort_msg("%s finds %s", name, found->name);
+    }
+    ck_assert_int_gt(matches, 100);
+    et_linked_draw_release(&linked);
+    et_compiled_shader_release(&code);
 }

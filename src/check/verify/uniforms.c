@@ -5,10 +5,10 @@
 
 #include <stdlib.h>
 
-/* Both stages may declare one uniform. */
-static bool is_listed(const et_given_uniforms *uniforms, const char *label)
+/* Both stages may declare one uniform. The first `count` are those of the earlier stage. */
+static bool is_listed(const et_given_uniforms *uniforms, int count, const char *label)
 {
-    for (int i = 0; i < uniforms->count; i++)
+    for (int i = 0; i < count; i++)
         if (strcmp(uniforms->items[i].label, label) == 0)
             return true;
     return false;
@@ -18,6 +18,7 @@ static bool is_listed(const et_given_uniforms *uniforms, const char *label)
 static double *list_stage(const et_linked_stage *stage, et_given_uniforms *uniforms, double *values)
 {
     const et_shader_variables *variables = &stage->shader->uniforms;
+    const int earlier = uniforms->count;
     for (const et_shader_variable *at = variables->items; at < variables->items + variables->count; at++) {
         et_given_uniform given = {
             .variable = at, .stage = stage, .values = values, .is_first = !uniforms->count};
@@ -30,7 +31,7 @@ static double *list_stage(const et_linked_stage *stage, et_given_uniforms *unifo
             values[given.count] = et_scalar_value(at->type, stage->uniforms[scalar]);
         }
         given.count -= given.count % (at->rows * at->columns);
-        if (!is_listed(uniforms, given.label))
+        if (!is_listed(uniforms, earlier, given.label))
             uniforms->items[uniforms->count++] = given;
         values += given.count;
     }

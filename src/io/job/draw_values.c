@@ -93,18 +93,16 @@ static et_status read_table(const value_reader *reader, const char *file, const 
  */
 static et_setting_info table_shape(const et_linked_draw *shaders, const char *name, const char *key)
 {
-    for (const et_linked_stage *stage = shaders->stages; stage < shaders->stages + ET_STAGE_COUNT; stage++)
-        for (int i = 0; stage->shader && i < stage->shader->uniforms.count; i++) {
-            const et_shader_variable *uniform = &stage->shader->uniforms.items[i];
-            if (et_uniform_element(uniform, name) < 0)
-                continue;
-            const int columns = uniform->columns > 1 && !stage->code->has_transposed_matrices
-                                    ? uniform->columns
-                                    : uniform->rows;
-            const int rows = et_variable_scalars(uniform) / columns;
-            return (et_setting_info){
-                .key = key, .columns = columns, .min = uniform->columns > 1 ? rows : 1, .max = rows};
-        }
+    for (const et_linked_stage *stage = shaders->stages; stage < shaders->stages + ET_STAGE_COUNT; stage++) {
+        const et_shader_variable *uniform = stage->shader ? et_next_uniform(stage->shader, name, NULL) : NULL;
+        if (!uniform)
+            continue;
+        const int columns =
+            uniform->columns > 1 && !stage->code->has_transposed_matrices ? uniform->columns : uniform->rows;
+        const int rows = et_variable_scalars(uniform) / columns;
+        return (et_setting_info){
+            .key = key, .columns = columns, .min = uniform->columns > 1 ? rows : 1, .max = rows};
+    }
     return (et_setting_info){.key = key};
 }
 
