@@ -9,14 +9,22 @@
 #include <string.h>
 
 enum {
-    DISCARDED = -1 /* the target of OpKill, which carries no slots */
+    DISCARDED = -1, /* the target of OpKill, which carries no slots */
+    SLOT_RUN = 64   /* so many slots are copied or compared in about one step of work */
 };
+
+/* An edge's copy of the slots. A long function has many slots and many edges, but few edges at a time. */
+typedef struct slot_copy {
+    struct slot_copy *next_spare;
+    uint32_t capacity;
+    et_value values[];
+} slot_copy;
 
 typedef struct edge {
     int target;
     int depth; /* of loops, where it was taken */
     et_value mask;
-    et_value *slots;
+    slot_copy *slots;
     uint32_t slot_count;
 } edge;
 
@@ -31,6 +39,7 @@ typedef struct open_loop {
 typedef struct control_flow {
     edge *edges; /* taken, but not yet arrived */
     uint32_t edge_count;
+    slot_copy *spare;
     open_loop loops[ET_MAX_SHADER_NESTING];
     int depth, call_depth, target_count;
     et_value outer; /* the lanes that entered the innermost loop, or that exist */
@@ -86,14 +95,47 @@ static bool is_never(const translator *to, et_value mask)
     return et_is_constant(&to->graph, mask) && to->graph.nodes[mask].immediate == 0;
 }
 
+static slot_copy *copy_slots(translator *to, uint32_t count)
+{
+    slot_copy *copy = to->flow->spare;
+    if (copy)
+        to->flow->spare = copy->next_spare;
+    if (!copy || copy->capacity < count) {
+        const uint32_t capacity = count + count / 2;
+        copy = et_take(to->work, 1, sizeof *copy + capacity * sizeof(et_value));
+        copy->capacity = capacity;
+    }
+    et_spend(to->work, 1 + 4 * count / SLOT_RUN);
+    memcpy(copy->values, to->slots, count * sizeof *to->slots);
+    return copy;
+}
+
+static void release_slots(translator *to, slot_copy *copy)
+{
+    copy->next_spare = to->flow->spare;
+    to->flow->spare = copy;
+}
+
 static edge *add_edge(translator *to, int target, et_value mask, uint32_t slot_count)
 {
     control_flow *flow = to->flow;
-    et_spend(to->work, slot_count);
     edge *added = ET_APPEND(to->work, flow->edges, flow->edge_count);
-    *added = (edge){target, flow->depth, mask, ET_TAKE(to->work, et_value, slot_count), slot_count};
-    memcpy(added->slots, to->slots, slot_count * sizeof *to->slots);
+    *added = (edge){target, flow->depth, mask, copy_slots(to, slot_count), slot_count};
     return added;
+}
+
+static void join_slots(translator *to, const edge *joined, const edge *next)
+{
+    et_value *own = joined->slots->values;
+    const et_value *other = next->slots->values;
+    for (uint32_t first = 0; first < joined->slot_count; first += SLOT_RUN) {
+        const uint32_t count = joined->slot_count - first < SLOT_RUN ? joined->slot_count - first : SLOT_RUN;
+        if (memcmp(own + first, other + first, count * sizeof *own) == 0)
+            continue;
+        et_spend(to->work, count);
+        for (uint32_t slot = first; slot < first + count; slot++)
+            own[slot] = et_join(&to->graph, joined->mask, own[slot], next->mask, other[slot]);
+    }
 }
 
 /* Takes the edges to a target off the list, as one. Its mask is 0 if there are none. */
@@ -111,9 +153,8 @@ static edge join_edges(translator *to, int target)
             joined = next;
         } else {
             close_guard(to);
-            for (uint32_t slot = 0; slot < joined.slot_count; slot++)
-                joined.slots[slot] =
-                    et_join(&to->graph, joined.mask, joined.slots[slot], next.mask, next.slots[slot]);
+            join_slots(to, &joined, &next);
+            release_slots(to, next.slots);
             joined.mask = et_or(&to->graph, joined.mask, next.mask);
         }
     }
@@ -127,8 +168,10 @@ static void arrive(translator *to, int target, const construct *whole)
     const edge joined = join_edges(to, target);
     const bool is_whole = joined.mask && whole && whole->mask && whole->edge_count == to->flow->edge_count;
     to->flow->mask = is_whole ? whole->mask : joined.mask;
-    if (joined.mask)
-        memcpy(to->slots, joined.slots, joined.slot_count * sizeof *to->slots);
+    if (!joined.mask)
+        return;
+    memcpy(to->slots, joined.slots->values, joined.slot_count * sizeof *to->slots);
+    release_slots(to, joined.slots);
 }
 
 /* Marks the slots of the variable that a pointer leads into, if it was declared before the loop. */
@@ -197,6 +240,7 @@ static void begin_loop(translator *to, int header)
     if (flow->depth == ET_MAX_SHADER_NESTING)
         et_refuse(to->work, ET_ERROR_LIMIT, "loops are nested more than %d deep", ET_MAX_SHADER_NESTING);
     close_guard(to);
+    et_spend(to->work, to->slot_count);
     const bool *is_written = find_written_slots(to, header);
     open_loop *loop = &flow->loops[flow->depth];
     *loop = (open_loop){.header = to->frame->first_target + header,
@@ -221,16 +265,18 @@ static void begin_loop(translator *to, int header)
 static void gather_exit(translator *to, const open_loop *loop, edge *exit)
 {
     et_graph *graph = &to->graph;
+    et_value *slots = exit->slots->values;
+    et_spend(to->work, exit->slot_count);
     const et_value gone = add_phi(to, loop, et_int(graph, 0));
     for (uint32_t slot = 0; slot < exit->slot_count; slot++) {
-        const et_value value = exit->slots[slot];
+        const et_value value = slots[slot];
         const et_node *node = &graph->nodes[value];
         if (node->operation == ET_OP_PHI && node->immediate == loop->start && node->operands[1] == value)
-            exit->slots[slot] = node->operands[0];
+            slots[slot] = node->operands[0];
         else if (value > loop->start && !et_is_constant(graph, value)) {
             const et_value kept = add_phi(to, loop, et_bits(graph, 0, node->is_float));
-            exit->slots[slot] = et_join(graph, gone, kept, exit->mask, value);
-            graph->nodes[kept].operands[1] = exit->slots[slot];
+            slots[slot] = et_join(graph, gone, kept, exit->mask, value);
+            graph->nodes[kept].operands[1] = slots[slot];
         }
     }
     exit->mask = et_or(graph, gone, exit->mask);
@@ -249,7 +295,9 @@ static void end_loop(translator *to)
     for (uint32_t slot = 0; slot < loop->slot_count; slot++)
         if (loop->phis[slot])
             graph->nodes[loop->phis[slot]].operands[1] =
-                back.mask && back.slots[slot] ? back.slots[slot] : loop->phis[slot];
+                back.mask && back.slots->values[slot] ? back.slots->values[slot] : loop->phis[slot];
+    if (back.mask)
+        release_slots(to, back.slots);
 
     edge *exits = NULL;
     uint32_t exit_count = 0;
@@ -282,7 +330,7 @@ static void branch(translator *to, int from, spirv_id label, et_value mask)
     spirv_require(to->work, index > from || (loop && target == loop->header),
                   "a branch leads back to no loop's header");
     const spirv_block *block = &frame->function->blocks[index];
-    et_value *slots = add_edge(to, target, mask, to->slot_count)->slots;
+    et_value *slots = add_edge(to, target, mask, to->slot_count)->slots->values;
     for (uint32_t at = block->first; at < block->end; at++) {
         const spirv_instruction *phi = &to->module->instructions[at];
         if (phi->opcode != SpvOpPhi && phi->opcode != SpvOpLine && phi->opcode != SpvOpNoLine)
