@@ -68,6 +68,7 @@ void cli_show_warnings(cli_call *call)
 
 et_status cli_finish_job(cli_call *call, et_error *error)
 {
+    call->job->load_threads = et_context_threads(call->context);
     ET_TRY(et_job_load(call->job, &call->inputs, error));
     cli_show_warnings(call);
     return et_job_protect_inputs(call->job, call->outputs, error);

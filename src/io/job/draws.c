@@ -1,6 +1,7 @@
 /* From the draws of a job to those of its settings. */
 #include "io/job/draws.h"
 
+#include "base/scalar.h"
 #include "io/shader/compile.h"
 
 #include <limits.h>
@@ -145,16 +146,6 @@ static et_status keep_shader(et_model *model, const et_compile_request *request,
     return et_model_copy_text(model, glsl, glsl ? strlen(glsl) : 0, &code->glsl, error);
 }
 
-static et_status compile(et_model *model, const et_compile_request *request, et_shader_code *code,
-                         et_error *error)
-{
-    et_compiled_shader compiled;
-    ET_TRY(et_shader_compile(request, &compiled, error));
-    const et_status status = keep_shader(model, request, &compiled, code, error);
-    et_compiled_shader_release(&compiled);
-    return status;
-}
-
 static bool same_member(const json_t *a, const json_t *b, const char *key)
 {
     return json_object_get(a, key) == json_object_get(b, key) ||
@@ -168,28 +159,60 @@ static et_shader_code *code_of(et_shader_draw *draw, et_shader_stage stage)
                                          : &draw->compute;
 }
 
+/* One stage of one draw. */
+typedef struct stage_source {
+    et_compile_request request;   /* it has no path if there is nothing to compile */
+    const et_shader_code *shared; /* an earlier draw's, which is the same; else NULL */
+    et_compiled_shader compiled;
+    et_status status;
+    et_error error;
+} stage_source;
+
 /* Compiling takes longer than a small draw, and a chain often has one vertex shader, or one blur twice. */
-static et_status read_shader(et_job *job, et_shader_draw *draws, size_t index, et_shader_stage stage,
-                             et_error *error)
+static et_status request_shader(et_job *job, et_shader_draw *draws, size_t index, et_shader_stage stage,
+                                stage_source *source, et_error *error)
 {
-    const json_t *object = json_array_get(job->draws, index),
-                 *value = json_object_get(object, et_stage_name(stage));
-    et_shader_code *code = code_of(&draws[index], stage);
+    const char *key = et_stage_name(stage);
+    const json_t *object = json_array_get(job->draws, index), *value = json_object_get(object, key);
     if (!value)
         return ET_OK;
     for (size_t i = 0; i < index; i++) {
         const json_t *earlier = json_array_get(job->draws, i);
-        if (same_member(object, earlier, et_stage_name(stage)) && same_member(object, earlier, "defines") &&
+        if (same_member(object, earlier, key) && same_member(object, earlier, "defines") &&
             same_member(object, earlier, "include")) {
-            *code = *code_of(&draws[i], stage);
+            source->shared = code_of(&draws[i], stage);
             return ET_OK;
         }
     }
-    et_compile_request request = {.stage = stage};
-    ET_TRY(et_under_key(et_stage_name(stage), read_source(job, value, &request, error), error));
-    ET_TRY(read_defines(job->model, object, &request, error));
-    ET_TRY(read_folders(job, object, &request, error));
-    return compile(job->model, &request, code, error);
+    source->request.stage = stage;
+    ET_TRY(et_under_key(key, read_source(job, value, &source->request, error), error));
+    ET_TRY(read_defines(job->model, object, &source->request, error));
+    return read_folders(job, object, &source->request, error);
+}
+
+/* Most of a compiler's run is its start, so they run side by side. None starts after an earlier one has
+ * failed. */
+static void compile_all(stage_source *sources, int count, int threads)
+{
+    _Atomic int failed = count;
+#pragma omp parallel for schedule(dynamic) num_threads(et_max(threads, 1))
+    for (int i = 0; i < count; i++) {
+        stage_source *source = &sources[i];
+        if (source->request.path && i < failed)
+            source->status = et_shader_compile(&source->request, &source->compiled, &source->error);
+        if (source->status != ET_OK)
+            failed = i;
+    }
+}
+
+static et_status take_shader(et_model *model, stage_source *source, et_shader_code *code, et_error *error)
+{
+    if (source->status != ET_OK)
+        return ET_FAIL(error, source->status, "%s", source->error.message);
+    if (source->shared)
+        *code = *source->shared;
+    return source->request.path ? keep_shader(model, &source->request, &source->compiled, code, error)
+                                : ET_OK;
 }
 
 static et_status read_options(const json_t *object, et_shader_draw *draw, et_error *error)
@@ -249,7 +272,8 @@ static et_status read_with_shaders(et_job *job, const json_t *object, et_shader_
     return ET_OK;
 }
 
-static et_status read_draw(et_job *job, et_shader_draw *draws, size_t index, et_error *error)
+static et_status begin_draw(et_job *job, et_shader_draw *draws, size_t index,
+                            stage_source sources[ET_STAGE_COUNT], et_error *error)
 {
     json_t *object = json_array_get(job->draws, index);
     et_shader_draw *draw = &draws[index];
@@ -259,7 +283,15 @@ static et_status read_draw(et_job *job, et_shader_draw *draws, size_t index, et_
     ET_TRY(read_options(object, draw, error));
     ET_TRY(et_draw_read_constants(job->model, object, draw, error));
     for (et_shader_stage stage = 0; stage <= ET_SHADER_COMPUTE; stage++)
-        ET_TRY(read_shader(job, draws, index, stage, error));
+        ET_TRY(request_shader(job, draws, index, stage, &sources[stage], error));
+    return ET_OK;
+}
+
+static et_status finish_draw(et_job *job, const json_t *object, et_shader_draw *draw,
+                             stage_source sources[ET_STAGE_COUNT], et_error *error)
+{
+    for (et_shader_stage stage = 0; stage <= ET_SHADER_COMPUTE; stage++)
+        ET_TRY(take_shader(job->model, &sources[stage], code_of(draw, stage), error));
     et_linked_draw linked = {0};
     json_t *flagged = json_object();
     const et_status status = flagged ? read_with_shaders(job, object, draw, &linked, flagged, error)
@@ -269,16 +301,32 @@ static et_status read_draw(et_job *job, et_shader_draw *draws, size_t index, et_
     return status;
 }
 
+static et_status read_draws(et_job *job, et_shader_draw *draws, size_t count, stage_source *sources,
+                            et_error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        ET_TRY(under_draw(i, begin_draw(job, draws, i, sources + i * ET_STAGE_COUNT, error), error));
+    compile_all(sources, (int)count * ET_STAGE_COUNT, job->load_threads);
+    for (size_t i = 0; i < count; i++)
+        ET_TRY(under_draw(
+            i,
+            finish_draw(job, json_array_get(job->draws, i), &draws[i], sources + i * ET_STAGE_COUNT, error),
+            error));
+    return et_settings_set_draws(&job->settings, draws, (int)count, error);
+}
+
 static et_status load_draws(et_job *job, et_error *error)
 {
     const size_t count = json_array_size(et_job_section(job, "draws"));
     job->draws = json_deep_copy(et_job_section(job, "draws"));
     et_shader_draw *draws = et_model_allocate(job->model, count, sizeof *draws);
-    if (!job->draws || !draws)
-        return ET_OUT_OF_MEMORY(error);
-    for (size_t i = 0; i < count; i++)
-        ET_TRY(under_draw(i, read_draw(job, draws, i, error), error));
-    return et_settings_set_draws(&job->settings, draws, (int)count, error);
+    stage_source *sources = calloc(count * ET_STAGE_COUNT, sizeof *sources);
+    const et_status status = job->draws && draws && sources ? read_draws(job, draws, count, sources, error)
+                                                            : (et_status)ET_OUT_OF_MEMORY(error);
+    for (size_t i = 0; sources && i < count * ET_STAGE_COUNT; i++)
+        et_compiled_shader_release(&sources[i].compiled);
+    free(sources);
+    return status;
 }
 
 et_status et_job_load_draws(et_job *job, et_error *error)

@@ -26,6 +26,7 @@ struct et_job {
 
     et_numpy_array arrays[ET_BUFFER_CAPACITY], mask_array; /* which replace those files */
 
+    int load_threads; /* how many shaders may be compiled at once; 0 is one */
     bool load_began, loaded;
     et_scene scene;
     et_inputs result;
