@@ -9,6 +9,10 @@
 
 const char *const et_shape_names[] = {"plane", "cube", "sphere", "cylinder", "torus", "knot", NULL};
 
+enum {
+    STRIP_COLUMNS = 64
+};
+
 typedef struct vector {
     double x, y, z;
 } vector;
@@ -26,6 +30,8 @@ typedef struct patch {
 typedef struct grid_point {
     int patch;
     double u, v, signed_u, signed_v;
+    const et_direction *around; /* u, 2u and 3u turns */
+    et_direction across;        /* v turns; for a sphere, the latitude */
 } grid_point;
 
 typedef struct surface_point {
@@ -53,9 +59,8 @@ static vector unit(vector a)
 }
 
 /* From +z toward +x. */
-static vector around_y(double turns, double radius, double y)
+static vector around_y(et_direction turn, double radius, double y)
 {
-    const et_direction turn = et_direction_of_turns(turns);
     return (vector){radius * turn.sin, y, radius * turn.cos};
 }
 
@@ -75,8 +80,8 @@ static surface_point cube_point(grid_point at)
 
 static surface_point sphere_point(grid_point at)
 {
-    const et_direction latitude = et_direction_of_turns(at.signed_v / 4);
-    const vector point = around_y(at.u, latitude.cos, latitude.sin);
+    const et_direction latitude = at.across;
+    const vector point = around_y(*at.around, latitude.cos, latitude.sin);
     return (surface_point){point, point};
 }
 
@@ -84,24 +89,23 @@ static surface_point sphere_point(grid_point at)
 static surface_point cylinder_point(grid_point at)
 {
     if (at.patch == 1)
-        return (surface_point){around_y(at.u, 1, at.signed_v), around_y(at.u, 1, 0)};
+        return (surface_point){around_y(*at.around, 1, at.signed_v), around_y(*at.around, 1, 0)};
     const double y = at.patch - 1;
-    return (surface_point){around_y(at.u, at.patch == 0 ? at.v : 1 - at.v, y), {0, y, 0}};
+    return (surface_point){around_y(*at.around, at.patch == 0 ? at.v : 1 - at.v, y), {0, y, 0}};
 }
 
 static surface_point torus_point(grid_point at)
 {
-    const et_direction tube = et_direction_of_turns(at.v);
-    return (surface_point){around_y(at.u, 0.7 + 0.3 * tube.cos, 0.3 * tube.sin),
-                           around_y(at.u, tube.cos, tube.sin)};
+    const et_direction tube = at.across;
+    return (surface_point){around_y(*at.around, 0.7 + 0.3 * tube.cos, 0.3 * tube.sin),
+                           around_y(*at.around, tube.cos, tube.sin)};
 }
 
 /* A tube along the trefoil (sin t + 2 sin 2t, 2 cos 2t - cos t, depth sin 3t). Its strands just clear. */
 static surface_point knot_point(grid_point at)
 {
     const double size = 0.27, depth = 1.3, thickness = 0.18;
-    const et_direction once = et_direction_of_turns(at.u), twice = et_direction_of_turns(2 * at.u),
-                       thrice = et_direction_of_turns(3 * at.u), tube = et_direction_of_turns(at.v);
+    const et_direction once = at.around[0], twice = at.around[1], thrice = at.around[2], tube = at.across;
     const vector centre = {once.sin + 2 * twice.sin, 2 * twice.cos - once.cos, depth * thrice.sin},
                  tangent = {once.cos + 4 * twice.cos, once.sin - 4 * twice.sin, 3 * depth * thrice.cos};
     const vector side = unit((vector){tangent.y, -tangent.x, 0});
@@ -155,21 +159,39 @@ static void store(vector value, float stored[3])
     stored[2] = (float)value.z + 0.0f;
 }
 
-static shape_vertex *write_vertices(et_shape shape, int index, patch grid, shape_vertex *vertex)
+/* The sines and cosines cost more than all else, so a strip of columns finds its own once for all the rows.
+ */
+static void write_strip(et_shape shape, int index, patch grid, uint64_t first, shape_vertex *vertices)
 {
     const double columns = (double)grid.columns, rows = (double)grid.rows;
-    for (uint64_t row = 0; row <= grid.rows; row++)
-        for (uint64_t column = 0; column <= grid.columns; column++, vertex++) {
-            const double i = (double)column, j = (double)row;
-            const grid_point at = {index, i / columns, j / rows, (2 * i - columns) / columns,
-                                   (2 * j - rows) / rows};
+    const uint64_t count =
+        grid.columns + 1 - first < STRIP_COLUMNS ? grid.columns + 1 - first : STRIP_COLUMNS;
+    et_direction around[STRIP_COLUMNS][3];
+    for (uint64_t column = 0; column < count; column++)
+        for (int times = 1; times <= (shape == ET_SHAPE_KNOT ? 3 : 1); times++)
+            around[column][times - 1] = et_direction_of_turns(times * ((double)(first + column) / columns));
+    for (uint64_t row = 0; row <= grid.rows; row++) {
+        const double j = (double)row, v = j / rows, signed_v = (2 * j - rows) / rows;
+        const et_direction across = et_direction_of_turns(shape == ET_SHAPE_SPHERE ? signed_v / 4 : v);
+        shape_vertex *vertex = vertices + row * (grid.columns + 1) + first;
+        for (uint64_t column = 0; column < count; column++, vertex++) {
+            const double i = (double)(first + column);
+            const grid_point at = {index,    i / columns,    v,     (2 * i - columns) / columns,
+                                   signed_v, around[column], across};
             const surface_point point = shapes[shape].point(at);
             store(point.position, vertex->position);
             store(point.normal, vertex->normal);
             vertex->uv[0] = (float)at.u;
             vertex->uv[1] = (float)(1 - at.v);
         }
-    return vertex;
+    }
+}
+
+static shape_vertex *write_vertices(et_shape shape, int index, patch grid, shape_vertex *vertices)
+{
+    for (uint64_t first = 0; first <= grid.columns; first += STRIP_COLUMNS)
+        write_strip(shape, index, grid, first, vertices);
+    return vertices + (grid.columns + 1) * (grid.rows + 1);
 }
 
 static uint32_t *write_triangles(patch grid, uint32_t first_vertex, uint32_t *index)
