@@ -25,6 +25,12 @@ typedef struct tile {
     bool is_covered;
 } tile;
 
+/* The triangles that may reach some rectangle, in the draw's order. */
+typedef struct bin {
+    uint16_t triangles[ET_MAX_DRAW_VERTICES / 3];
+    int count;
+} bin;
+
 ET_INLINE lane_place place_of(const tile *at, int v)
 {
     return (lane_place){at->x + v % ROW_VECTORS * ET_LANES, at->y + v / ROW_VECTORS, ET_LANES};
@@ -57,14 +63,30 @@ ET_INLINE lane interpolate(const et_triangle *triangle, const et_interpolant *in
     }
 }
 
+/* A square of a tile, which is quartered while an edge or the triangle's bounds cut it. */
+static void cover_square(const et_triangle *triangle, tile *at, int x, int y, int side)
+{
+    const et_rect square = {x, y, x + side, y + side}, bounds = triangle->bounds;
+    const et_coverage coverage = et_triangle_coverage(triangle, square);
+    const bool is_within =
+        x >= bounds.x0 && y >= bounds.y0 && square.x1 <= bounds.x1 && square.y1 <= bounds.y1;
+    if (side > 1 && coverage != ET_COVERS_NONE && (coverage != ET_COVERS_ALL || !is_within)) {
+        for (int quarter = 0; quarter < 4; quarter++)
+            cover_square(triangle, at, x + quarter % 2 * side / 2, y + quarter / 2 * side / 2, side / 2);
+        return;
+    }
+    for (int row = y - at->y; row < square.y1 - at->y; row++)
+        for (int column = x - at->x; column < square.x1 - at->x; column++)
+            at->coverage[row * ET_BATCH_ROW + column] = (int32_t)coverage;
+}
+
 /* Whole quads run, so that derivatives have their neighbours. */
 static void cover_in_part(const et_machine *machine, const et_triangle *triangle, tile *at)
 {
-    const int batch = machine->program->batch;
-    for (int i = 0; i < batch; i++) {
-        const int x = at->x + i % ET_BATCH_ROW, y = at->y + i / ET_BATCH_ROW;
-        at->coverage[i] = (int32_t)et_triangle_coverage(triangle, (et_rect){x, y, x + 1, y + 1});
-    }
+    const int side = ET_BATCH_ROW / 2;
+    for (int y = 0; y < machine->program->batch / ET_BATCH_ROW; y += side)
+        for (int x = 0; x < ET_BATCH_ROW; x += side)
+            cover_square(triangle, at, at->x + x, at->y + y, side);
     for (int v = 0; v < machine->vectors; v++) {
         int32_t is_alive[ET_LANES];
         for (int i = 0; i < ET_LANES; i++) {
@@ -165,13 +187,13 @@ static void restore_targets(const et_pipeline *pipeline, et_rect pixels)
             ET_VARIANT(et_restore_texels)(&target->image, &target->over, pixels);
 }
 
-static bool draw_tile(stage_worker *worker, tile *at, int rows)
+static bool draw_tile(stage_worker *worker, const bin *near, tile *at, int rows)
 {
     const fragment_job *job = worker->team->state;
     const et_pipeline *pipeline = worker->team->stage->pipeline;
     bool is_filled = false;
-    for (int i = 0; i < job->triangles->count; i++) {
-        const et_triangle *triangle = &job->triangles->items[i];
+    for (int i = 0; i < near->count; i++) {
+        const et_triangle *triangle = &job->triangles->items[near->triangles[i]];
         const et_coverage coverage =
             et_triangle_coverage(triangle, (et_rect){at->x, at->y, at->x + ET_BATCH_ROW, at->y + rows});
         if (coverage == ET_COVERS_NONE)
@@ -198,14 +220,22 @@ static void draw_task(void *shared, int task, int number)
 {
     stage_team *team = shared;
     stage_worker *worker = &team->workers[number];
-    const et_rect area = ((const fragment_job *)team->state)->tasks[task];
+    const fragment_job *job = team->state;
+    const et_rect area = job->tasks[task];
     const int rows = team->stage->program->batch / ET_BATCH_ROW;
     ET_VARIANT(et_machine_start)(&worker->machine);
+    const int left = area.x0 / TASK_WIDTH * TASK_WIDTH, top = area.y0 / TASK_HEIGHT * TASK_HEIGHT;
+    bin near;
+    near.count = 0;
+    for (int i = 0; i < job->triangles->count; i++)
+        if (et_triangle_coverage(&job->triangles->items[i], (et_rect){left, top, left + TASK_WIDTH,
+                                                                      top + TASK_HEIGHT}) != ET_COVERS_NONE)
+            near.triangles[near.count++] = (uint16_t)i;
     tile at = {0};
     for (at.y = area.y0 / rows * rows; at.y < area.y1; at.y += rows)
         for (at.x = area.x0 / ET_BATCH_ROW * ET_BATCH_ROW; at.x < area.x1; at.x += ET_BATCH_ROW) {
             at.needed = rect_clipped((et_rect){at.x, at.y, at.x + ET_BATCH_ROW, at.y + rows}, area);
-            if (!draw_tile(worker, &at, rows))
+            if (!draw_tile(worker, &near, &at, rows))
                 return;
         }
 }

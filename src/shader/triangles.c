@@ -6,6 +6,7 @@
 #include <spirv/unified1/spirv.h>
 
 #include <math.h>
+#include <stdlib.h>
 
 static const double ULP = 0x1p-23;
 /* Vertices are snapped to this many steps of a pixel, as in llvmpipe and Direct3D. */
@@ -251,18 +252,45 @@ static bool is_same_vertex(const corner *a, const corner *b, size_t scalars)
     return a->x == b->x && a->y == b->y && memcmp(a->outputs, b->outputs, scalars * sizeof *a->outputs) == 0;
 }
 
+static int by_place(const void *first, const void *second)
+{
+    const corner *a = *(const corner *const *)first, *b = *(const corner *const *)second;
+    return a->x != b->x ? (a->x > b->x) - (a->x < b->x) : (a->y > b->y) - (a->y < b->y);
+}
+
+/* The corners of all the triangles. */
+typedef struct corner_list {
+    const corner *items, **sorted; /* by_place */
+    int count;
+} corner_list;
+
+static int first_at_place(const corner_list *all, const corner *place)
+{
+    int low = 0;
+    for (int high = all->count; low < high;) {
+        const int half = (low + high) / 2;
+        if (by_place((const void *)&all->sorted[half], (const void *)&place) < 0)
+            low = half + 1;
+        else
+            high = half;
+    }
+    return low;
+}
+
 /* Exactly one of two triangles covers a pixel on their common edge, and both give it the same inputs. So it
  * does not matter which. */
-static bool is_shared(const corner *all, int count, const corner *own, int edge, size_t scalars)
+static bool is_shared(const corner_list *all, const corner *own, int edge, size_t scalars)
 {
     const corner *from = &own[edge], *to = &own[(edge + 1) % 3];
-    for (const corner *other = all; other < all + count; other += 3)
-        for (int side = 0; other != own && side < 3; side++) {
-            const bool winds_alike = (twice_area(other) > 0) == (twice_area(own) > 0);
-            if (is_same_vertex(&other[side], winds_alike ? to : from, scalars) &&
-                is_same_vertex(&other[(side + 1) % 3], winds_alike ? from : to, scalars))
-                return true;
-        }
+    for (int i = first_at_place(all, from);
+         i < all->count && by_place((const void *)&all->sorted[i], (const void *)&from) == 0; i++) {
+        const ptrdiff_t side = (all->sorted[i] - all->items) % 3;
+        const corner *other = all->sorted[i] - side;
+        const bool winds_alike = (twice_area(other) > 0) == (twice_area(own) > 0);
+        if (other != own && is_same_vertex(&other[side], from, scalars) &&
+            is_same_vertex(&other[(side + (winds_alike ? 2 : 1)) % 3], to, scalars))
+            return true;
+    }
     return false;
 }
 
@@ -334,12 +362,17 @@ et_status et_triangles_set_up(et_context *context, const et_triangle_request *re
     const size_t inputs = (size_t)request->pipeline->fragment.shader->inputs.scalars,
                  outputs = vertex ? (size_t)vertex->outputs.scalars : 0;
     corner *corners = et_scratch(context, (size_t)count * sizeof *corners);
+    const corner_list all = {
+        corners, (const corner **)et_scratch(context, (size_t)count * sizeof(const corner *)), count};
     et_interpolant *interpolants =
         et_scratch(context, ((size_t)count / 3 * inputs + 1) * sizeof *interpolants);
     *triangles = (et_triangles){et_scratch(context, (size_t)count / 3 * sizeof(et_triangle)), 0};
-    if (!corners || !interpolants || !triangles->items)
+    if (!corners || !all.sorted || !interpolants || !triangles->items)
         return ET_OUT_OF_MEMORY(error);
     ET_TRY(place_corners(request, corners, error));
+    for (int i = 0; i < count; i++)
+        all.sorted[i] = &corners[i];
+    qsort((void *)all.sorted, (size_t)count, sizeof(const corner *), by_place);
     for (const corner *at = corners; at < corners + count; at += 3) {
         if (twice_area(at) == 0)
             continue;
@@ -350,7 +383,7 @@ et_status et_triangles_set_up(et_context *context, const et_triangle_request *re
         for (int edge = 0; edge < 3; edge++)
             in.triangle->edges[edge] =
                 edge_between(&at[edge], &at[(edge + 1) % 3], twice_area(at) > 0 ? 1 : -1,
-                             !request->on_ranges || !vertex || is_shared(corners, count, at, edge, outputs));
+                             !request->on_ranges || !vertex || is_shared(&all, at, edge, outputs));
         add_depth_edges(&in);
         ET_TRY(feed_inputs(&in, error));
     }

@@ -1,5 +1,5 @@
 /* The triangles of a draw in window coordinates: which pixels each covers, and what it gives each input of
- * the fragment shader. A draw has a few large triangles, so there is no clipping and no binning. */
+ * the fragment shader. A draw has few triangles, all near the screen, so there is no clipping. */
 #ifndef ET_SHADER_TRIANGLES_H
 #define ET_SHADER_TRIANGLES_H
 
