@@ -59,8 +59,8 @@ function plainFormat(name, channels, Type, encode) {
 }
 
 function packedFormat(name, encode) {
-    const pack = words => Uint32Array.from({length: words.length / 4},
-                                           (_, i) => encode(...words.subarray(4 * i, 4 * i + 4)));
+    const pack = words => new Uint32Array(words.length / 4).map(
+        (_, i) => encode(words[4 * i], words[4 * i + 1], words[4 * i + 2], words[4 * i + 3]));
     return {name, pack, prefix: ""};
 }
 
@@ -403,11 +403,20 @@ function readCanvas(gl, format, {width, height}) {
     return format === GL.RGBA8 ? codes : codes.filter((_, i) => i % 4 < 3);
 }
 
+// FNV-1a.
+function hashOf(bytes) {
+    let hash = 0x811c9dc5 | 0;
+    for (let i = 0; i < bytes.length; i++)
+        hash = Math.imul(hash ^ bytes[i], 0x01000193);
+    return hash;
+}
+
 // A frame's files and draws.
 class Capture {
     constructor() {
         this.files = [];
         this.contents = [];
+        this.numbers = new Map();        // of the files, by their facts, length and hash
         this.size = 0;
         this.draws = [];
         this.programs = new Map();       // the recorder's own, by context
@@ -418,12 +427,12 @@ class Capture {
 
     // Returns the file's number. What one draw writes the next often reads, and that is stored once.
     add(facts, data) {
-        const bytes = bytesOf(data), key = JSON.stringify(facts);
-        const known = this.contents.findIndex(other => other.key === key &&
-            other.bytes.length === bytes.length && other.bytes.every((byte, i) => byte === bytes[i]));
-        if (known >= 0)
+        const bytes = bytesOf(data), key = JSON.stringify([facts, bytes.length, hashOf(bytes)]);
+        const known = this.numbers.get(key);
+        if (this.contents[known]?.every((byte, i) => byte === bytes[i]))
             return known;
-        this.contents.push({key, bytes});
+        this.numbers.set(key, this.files.length);
+        this.contents.push(bytes);
         this.files.push({...facts, offset: this.size, bytes: bytes.length});
         this.size += bytes.length;
         return this.files.length - 1;
@@ -436,7 +445,7 @@ class Capture {
     toBlob() {
         const index = {device: this.device, preset: "opengl", files: this.files, draws: this.draws};
         const text = JSON.stringify(index, (_, value) => value?.toWellFormed?.() ?? value);
-        return new Blob([`etalon capture 1\n${text}\n`, ...this.contents.map(content => content.bytes)]);
+        return new Blob([`etalon capture 1\n${text}\n`, ...this.contents]);
     }
 }
 
