@@ -1,6 +1,5 @@
 """Cases that are not a race between passes: whole commands, memory, threads, and the cost of verify."""
 import re
-import sys
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Callable, Sequence
@@ -68,13 +67,8 @@ class MemoryCase:
     scene: str
 
     def measure(self, testbed: Testbed) -> list[Row]:
-        # A child's peak starts at its parent's, so the parent must be a small process and not this one.
-        meter = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-                 "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
-        command = testbed.etalon.command("render", *testbed.job(self.scene), "-o",
-                                         str(testbed.folder / "a.png"))
-        peaks = [int(Program(sys.executable).run("-S", "-c", meter, *command).split()[-1]) * 1024 / 1e6
-                 for _ in range(testbed.rounds)]
+        words = "render", *testbed.job(self.scene), "-o", str(testbed.folder / "a.png")
+        peaks = [testbed.etalon.usage(*words).peak_megabytes for _ in range(testbed.rounds)]
         return [Row(self.name, "peak resident", Timing.of(peaks), target=Target("value", 200), unit="MB")]
 
 

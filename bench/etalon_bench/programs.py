@@ -9,7 +9,7 @@ import tempfile
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Callable, Iterable, Mapping, NoReturn, Optional, Sequence
+from typing import Any, Callable, Iterable, Mapping, NamedTuple, NoReturn, Optional, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,11 @@ Pixels = NDArray[Any]
 
 class Failure(Exception):
     """A program did not do what it was asked."""
+
+
+class Usage(NamedTuple):
+    milliseconds: float
+    peak_megabytes: float
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,16 @@ class Program:
 
     def json(self, *words: str, statuses: Sequence[int] = (0,)) -> Any:
         return json.loads(self.run(*words, "--json", statuses=statuses))
+
+    def usage(self, *words: str, statuses: Sequence[int] = (0,)) -> Usage:
+        # A child's peak starts at its parent's, so the parent must be a small process and not this one.
+        meter = ("import os, sys, time; start = time.perf_counter(); "
+                 "_, ending, used = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0); "
+                 "print('', time.perf_counter() - start, used.ru_maxrss); sys.exit(os.waitstatus_to_exitcode(ending))")
+        printed = Program(sys.executable, (), self.environment).run("-S", "-c", meter, *self.command(*words),
+                                                                    statuses=statuses)
+        seconds, kibibytes = printed.split()[-2:]
+        return Usage(float(seconds) * 1000, int(kibibytes) * 1024 / 1e6)
 
     def describe(self) -> str:
         return str(self.json("bench", "--set", "size=8x8", "--buffer", "depth", "--runs", "1")["renderer"])

@@ -58,7 +58,8 @@ def report_text(report: Report, markdown: bool) -> str:
     lines = [f"{bullet}{name}: {value}" for name, value in report.setup.items()]
     for group, members in groupby(report.rows, lambda row: row.group):
         rows = list(members)
-        lines += ["", f"{'### ' if markdown else ''}{group}: minimum (median), in {rows[0].unit}", "",
+        units = " or ".join(dict.fromkeys(row.unit for row in rows))
+        lines += ["", f"{'### ' if markdown else ''}{group}: minimum (median), in {units}", "",
                   *lay_out(group_table(rows), markdown)]
     if report.failures:
         lines += ["", *(f"{bullet}FAILED {case}: {why}" for case, why in report.failures.items())]

@@ -45,6 +45,12 @@ class BenchmarkTest(ProgramTest):
         self.assertEqual((draw["item"], check["item"]), ("hemisphere", "verify hemisphere"))
         self.assertEqual(draw["rivals"][0]["agreement"], {"ok": True, "detail": "legal"})
 
+    def test_growth_sets_ten_times_the_input_against_the_usual(self) -> None:
+        printed = self.script("run", "--only", "growth/import-draws", *TRIAL, "--json", "-").stdout
+        rows = json.loads(printed)["rows"]
+        self.assertEqual([(row["unit"], row["rivals"][0]["name"]) for row in rows],
+                         [("ms", "a tenth"), ("MB", "a tenth")])
+
     def test_a_peer_that_disagrees_fails_the_run(self) -> None:
         run = self.script("run", "--only", "sizes/boxes", *TRIAL, status=1,
                           build=self.build_with_wrong_driver())
