@@ -21,6 +21,7 @@ vector_sources = \
 	src/pass/hull/hull.c src/pass/hull/hull_fast.c \
 	src/pass/lighting/lighting_estimate.c \
 	src/pass/silhouette/silhouette.c src/pass/silhouette/silhouette_fast.c \
+	src/pass/surface_run.c \
 	src/raster/bake.c src/raster/bin.c src/raster/cover.c src/raster/cover_fast.c src/raster/planes.c \
 	src/raster/shaded.c src/raster/tile.c
 range_sources = \

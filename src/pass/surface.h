@@ -17,7 +17,7 @@ ET_INLINE lane octahedral_unfold(lane value, lane fold)
     return lane_select(lane_less_equal(lane_const(0), value), lane_sub(value, fold), lane_add(value, fold));
 }
 
-ET_NOINLINE lane3 normal_decode(const et_pass_call *call, lane3 stored)
+ET_INLINE lane3 normal_unpack(const et_pass_call *call, lane3 stored)
 {
     const et_normal_settings *settings = &call->settings->normal;
     lane3 normal = stored;
@@ -30,6 +30,11 @@ ET_NOINLINE lane3 normal_decode(const et_pass_call *call, lane3 stored)
             lane3_normalize((lane3){octahedral_unfold(normal.x, fold), octahedral_unfold(normal.y, fold), z});
     }
     return settings->space == ET_SPACE_WORLD ? lane3_rotate(&call->camera.view, normal) : normal;
+}
+
+ET_NOINLINE lane3 normal_decode(const et_pass_call *call, lane3 stored)
+{
+    return normal_unpack(call, stored);
 }
 
 /* A texel of the normal buffer as a view-space vector. It is not made unit again. */

@@ -184,11 +184,16 @@ ET_INLINE lane3 surface_texel(const et_pass_call *call, et_buffer buffer, lane_p
 }
 
 /* (view * vec4(point, 1)).xyz */
-ET_NOINLINE lane3 point_in_view(const et_pass_call *call, lane3 point)
+ET_INLINE lane3 view_transform(const et_pass_call *call, lane3 point)
 {
     const et_matrix *view = &call->camera.view;
     return (lane3){lane_transform_row(view, 0, point), lane_transform_row(view, 1, point),
                    lane_transform_row(view, 2, point)};
+}
+
+ET_NOINLINE lane3 point_in_view(const et_pass_call *call, lane3 point)
+{
+    return view_transform(call, point);
 }
 
 ET_INLINE surface_point surface_point_of(const et_pass_call *call, et_buffer buffer, lane3 texel)

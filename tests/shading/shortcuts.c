@@ -1,5 +1,7 @@
 /* The vector variants skip taps and drop zero terms; the scalar one does neither. They must agree. */
+#include "outline/fixtures.h"
 #include "shading/terrain.h"
+#include "support/scenes.h"
 #include "support/test.h"
 
 static const char *const variants[] = {
@@ -79,6 +81,7 @@ static const char *const lights[] = {
     "lighting.lights=1e6,1e6,0,1e6,1e5,1e4,0,1e-6 lighting.shininess=6",
     /* Every colour is albedo / 2, so each odd code is a tie. */
     "lighting.lights=0,0,0,0,0,0,0,0 lighting.ambient=0.5 lighting.ao=none",
+    "lighting.lights=0,0,0,1e-7,1e-6,0,0,0 lighting.ambient=0.5",
     "lighting.lights=0,0,0,1e-7,1e-6,1e-5,0,0 lighting.ambient=0.5 lighting.ao=none storage.unorm=d3d11",
 };
 
@@ -102,7 +105,7 @@ TEST_EACH(estimated_lighting_has_the_codes_of_the_formula, 2 * ET_COUNT_OF(light
         const int x = i % size.width, y = i / size.width;
         image_set(&of[ET_BUFFER_NORMAL], x, y, values[0] / length, values[1] / length, values[2] / length, 1);
         image_set(&of[ET_BUFFER_ALBEDO], x, y, values[3], values[4], values[5], 1);
-        image_set(&of[ET_BUFFER_AO_BLURRED], x, y, values[6], 0, 0, 0);
+        image_set(&of[ET_BUFFER_AO_BLURRED], x, y, 2 * values[6], 0, 0, 0);
     }
     terrain_spoil(&random, &of[ET_BUFFER_POSITION], 300);
     terrain_spoil(&random, &of[ET_BUFFER_NORMAL], 300);
@@ -110,4 +113,48 @@ TEST_EACH(estimated_lighting_has_the_codes_of_the_formula, 2 * ET_COUNT_OF(light
     images_free(&results);
     images_free(&inputs.supplied);
     et_settings_release(&settings);
+}
+
+static const char *const conventions[] = {
+    "position.source=depth normal.source=depth",
+    "position.source=depth normal.source=planar format.depth=d24",
+    "normal.source=planar position.space=world format.position=rgb32f",
+    "normal.source=quad lighting.ao=none",
+    "position.source=depth normal.source=nearer depth.encoding=linear",
+    "normal.source=shorter preset=vulkan",
+    "position.space=world normal.space=world format.albedo=rgba8_srgb",
+    "position.source=depth normal.encoding=octahedral format.normal=rg16_snorm",
+};
+
+/* Frames are several runs wide, or end with a whole vector. In the third of each, surfaces have another size.
+ */
+TEST_EACH(runs_of_surfaces_equal_single_ones, 3 * ET_COUNT_OF(conventions))
+{
+    static const char *const sizes[] = {"size=277x35", "size=48x9", "size=50x21"};
+    test_random random = {(uint64_t)turn};
+    test_scene room = scene_room((uint64_t)turn, 4);
+    et_settings settings = settings_from(conventions[turn / 3]);
+    settings_apply(&settings, sizes[turn % 3]);
+    settings_apply(&settings, "ssao.samples=1");
+    et_inputs inputs = {.settings = &settings, .scene = &room.scene};
+    const et_buffer_set surfaces =
+        ET_BIT(settings.position_source == ET_POSITION_FROM_DEPTH ? ET_BUFFER_DEPTH : ET_BUFFER_POSITION) |
+        (settings.normal.source == ET_NORMAL_FROM_BUFFER ? ET_BIT(ET_BUFFER_NORMAL) : 0);
+    inputs.supplied = render_with(ET_ISA_BEST, 1, &inputs, surfaces);
+    for (et_buffer buffer = ET_BUFFER_POSITION; buffer <= ET_BUFFER_DEPTH; buffer++)
+        if (surfaces & ET_BIT(buffer))
+            terrain_spoil(&random, &inputs.supplied.of[buffer], 20);
+    if (turn % 3 == 2) {
+        inputs.supplied.of[ET_BUFFER_ALBEDO] =
+            noise_new(&random, (et_size){100, 42}, ET_FORMAT_RGBA8, 1, false);
+        et_image_free(&inputs.supplied.of[ET_BUFFER_NORMAL]);
+        inputs.supplied.of[ET_BUFFER_NORMAL] =
+            noise_new(&random, (et_size){100, 42}, ET_FORMAT_RGBA16F, 1, false);
+        settings_apply(&settings, "size=100x42 lighting.ao=none format.albedo=auto format.normal=auto");
+    }
+    et_images results = render_everywhere(&inputs, ET_BIT(ET_BUFFER_LIT));
+    images_free(&results);
+    images_free(&inputs.supplied);
+    et_settings_release(&settings);
+    scene_free(&room);
 }

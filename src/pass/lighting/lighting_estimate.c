@@ -1,5 +1,6 @@
 /* A shortcut for a target of 8 bits. An estimate of the colour in half the steps gives the formula's code,
- * unless it lies near the middle of two codes. The few vectors where it does take the formula.
+ * unless it lies near the middle of two codes. The pixels where it does are gathered, and take the formula
+ * together.
  *
  * The estimate needs no unit vector. With h = to_light + to_eye, |h|^2 = 2 + 2 to_light . to_eye, and for an
  * even shininess s the specular term is ((N . h)^2 / |h|^2)^(s / 2).
@@ -7,22 +8,30 @@
  * In units of 2^-24, and for |N|^2 < 1.1, the formula and the estimate together err by at most:
  *
  *     diffuse            16
- *     attenuation        18, relative
+ *     attenuation        20, relative
  *     N . h / |h|        1.05 (24 / |h| + 12 / |h|^2 + 11), which is under 110 / |h|^2
  *     its power          s c^(s - 1) times that, and c^(s - 1) <= 2 (c^s + 2^-s)
  *     pow's own steps    (12 s + 16) c^s + 7, by lane/errors.def
- *     the last products and sums, and the store    14 + 2 a light, relative
+ *     the last products and sums, and the store    18 + 2 a light, relative
  *
  * No term is negative, so a relative error of each is one of the colour. NaN fails every test here. */
 #include "pass/lighting/lighting_formula.h"
+#include "pass/surface_run.h"
+#include "raster/quads_inl.h"
 
 enum {
-    RUN_VECTORS = 16,
     MAX_SHININESS = 128,
-    OPAQUE = -(1 << 24) /* the alpha of an rgba8 */
+    USUAL_SHININESS = 8,
+    DOUBTFUL_VECTORS = 8,
+    DOUBTFUL_PIXELS = DOUBTFUL_VECTORS * ET_LANES,
+    OPAQUE = -(1 << 24), /* the alpha of an rgba8 */
+    /* Colours are summed in steps, of which so many make a code. A step is a little more than a unit. */
+    CODE_STEPS = 1 << 16,
+    WHITE_STEPS = 255 * CODE_STEPS
 };
 
-static const float UNIT = 0x1p-24f, DIFFUSE_UNITS = 24, SPECULAR_UNITS = 336, RELATIVE_UNITS = 36;
+/* The last takes in cutting the colour, and the error itself, to whole steps. */
+static const float DIFFUSE_UNITS = 24, SPECULAR_UNITS = 336, RELATIVE_UNITS = 42 + 2;
 /* Within these nothing overflows, no denormal matters, and errors are of the first order. */
 static const float MODERATE = 0x1p20f, LEAST_SQUARE = 0x1p-20f, GREATEST_SQUARE = 0x1p40f,
                    LEAST_HALFWAY_SQUARE = 0x1p-5f;
@@ -31,15 +40,49 @@ typedef struct vec3 {
     vfloat x, y, z;
 } vec3;
 
-/* Whole vectors along a row. Each step is taken for all of them before the next, since the CPU can overlap
- * few long chains of dependent steps. */
+/* N . to_light, |h|^2, and 1 / attenuation. */
+typedef struct light_angles {
+    vfloat diffuse, halfway, falloff;
+} light_angles;
+
+/* Of a light whose colour is 1. */
+typedef struct light_share {
+    vfloat diffuse, specular;
+    vfloat error; /* in units */
+} light_share;
+
+/* A channel is its albedo, in codes, times `diffuse`, plus `specular`; that is in steps. */
+typedef struct light_sum {
+    vfloat diffuse[3], specular[3];
+    vfloat error;
+} light_sum;
+
+/* Each step is taken for a whole run before the next, since the CPU can overlap few long chains of dependent
+ * steps. */
 typedef struct estimated_run {
-    int x, y, count;
-    vec3 position[RUN_VECTORS], normal[RUN_VECTORS], albedo[RUN_VECTORS], color[RUN_VECTORS];
-    vfloat inverse_distance[RUN_VECTORS], facing[RUN_VECTORS]; /* 1 / |P|, and -N . to_eye */
-    vfloat error[RUN_VECTORS];                                 /* in UNITs */
-    vmask is_background[RUN_VECTORS], is_bounded[RUN_VECTORS];
+    surface_run surface;
+    lane3 albedo[RUN_VECTORS], ao[RUN_VECTORS];                /* unless both are read as bytes */
+    vfloat inverse_distance[RUN_VECTORS], facing[RUN_VECTORS]; /* -2 / |P|, and -N . to_eye */
+    light_angles angles[RUN_VECTORS];
+    light_share shares[RUN_VECTORS];
+    light_sum sums[RUN_VECTORS];
+    vmask is_bounded[RUN_VECTORS], is_doubtful[RUN_VECTORS];
 } estimated_run;
+
+/* Pixels that wait for the formula: the bits of what it reads, and y << 16 | x. */
+enum {
+    POSITION_WORDS = 0,
+    NORMAL_WORDS = 3,
+    ALBEDO_WORDS = 6,
+    AO_WORD = 9,
+    PLACE_WORD,
+    PIXEL_WORDS
+};
+
+typedef struct doubtful_pixels {
+    int32_t words[PIXEL_WORDS][DOUBTFUL_PIXELS + ET_LANES];
+    int count;
+} doubtful_pixels;
 
 ET_INLINE vfloat multiply_add(vfloat a, vfloat b, vfloat c)
 {
@@ -60,93 +103,37 @@ ET_INLINE vfloat dot(vec3 a, vec3 b)
     return multiply_add(a.x, b.x, multiply_add(a.y, b.y, a.z * b.z));
 }
 
+/* One comparison of the bits, as an unsigned difference from those of the least. */
 ET_INLINE vmask is_moderate(vfloat square)
 {
-    return mask_and(vec_less(vec_splat(LEAST_SQUARE), square), vec_less(square, vec_splat(GREATEST_SQUARE)));
+    const uint32_t shift = (UINT32_C(1) << 31) - et_float_bits(LEAST_SQUARE);
+    return vint_less((vint)((vuint)square + shift),
+                     vint_splat((int32_t)(et_float_bits(GREATEST_SQUARE) + shift)));
 }
 
-ET_INLINE lane_place place_in(const estimated_run *run, int i)
+ET_INLINE void find_eye(estimated_run *run, int i)
 {
-    return (lane_place){run->x + i * ET_LANES, run->y, ET_LANES};
+    const vec3 p = vec3_of(run->surface.position[i]), n = vec3_of(run->surface.normal[i]);
+    const vfloat square = dot(p, p), inverse = 1.0f / vec_sqrt(square);
+    run->inverse_distance[i] = inverse * -2.0f;
+    run->facing[i] = dot(n, p) * inverse;
+    run->is_bounded[i] = mask_and(is_moderate(square), vec_less(dot(n, n), vec_splat(1.1f)));
 }
 
-ET_INLINE bool is_usual(const et_pass_call *call, et_buffer buffer, et_format format)
+ET_INLINE void find_angles(const point_light *light, estimated_run *run, int i)
 {
-    return et_call_image(call, buffer)->format == format && !is_resized(call, buffer, NULL);
+    const vec3 p = vec3_of(run->surface.position[i]);
+    const vec3 offset = {light->position[0] - p.x, light->position[1] - p.y, light->position[2] - p.z};
+    const vfloat square = dot(offset, offset), inverse = 1.0f / vec_sqrt(square);
+    run->is_bounded[i] = mask_and(run->is_bounded[i], is_moderate(square));
+    run->angles[i] =
+        (light_angles){dot(vec3_of(run->surface.normal[i]), offset) * inverse,
+                       multiply_add(dot(offset, p) * run->inverse_distance[i], inverse, vec_splat(2)),
+                       multiply_add(square * light->linear, inverse,
+                                    multiply_add(square, vec_splat(light->quadratic), vec_splat(1)))};
 }
 
-/* Loads a buffer that is_usual. The CPU does not fetch so many streams soon enough, so it asks for the next
- * row. */
-ET_INLINE void load_run(const et_pass_call *call, et_buffer buffer, et_format format,
-                        const estimated_run *run, vec3 *values)
-{
-    const et_slot slot = slot_of_format(&call->buffers[buffer], format);
-    const int x = run->x, y = run->y, count = run->count, bytes = et_formats[format].bytes;
-    const char *next = pixel_address(&slot.image, x, et_min(y + 1, slot.image.height - 1), bytes);
-    for (int i = 0; i < count; i++) {
-        for (int offset = 0; offset < ET_LANES * bytes; offset += 64)
-            __builtin_prefetch(next + (ptrdiff_t)i * ET_LANES * bytes + offset, 0, 2);
-        values[i] = vec3_of(lane_load(&slot, format, (lane_place){x + i * ET_LANES, y, ET_LANES}).xyz);
-    }
-}
-
-/* False if all is background. */
-ET_INLINE bool read_positions(const et_pass_call *call, estimated_run *run)
-{
-    const bool is_plain = is_usual(call, ET_BUFFER_POSITION, ET_FORMAT_RGBA16F) &&
-                          call->settings->position_space == ET_SPACE_VIEW;
-    if (is_plain)
-        load_run(call, ET_BUFFER_POSITION, ET_FORMAT_RGBA16F, run, run->position);
-    for (int i = 0; !is_plain && i < run->count; i++) {
-        const surface_point surface = surface_point_at(call, place_in(run, i), NULL);
-        run->position[i] = vec3_of(surface.position);
-        run->is_background[i] = surface.is_background.holds;
-    }
-    vmask is_empty = mask_first(ET_LANES);
-    for (int i = 0; i < run->count; i++) {
-        const vec3 p = run->position[i];
-        if (is_plain)
-            run->is_background[i] = lane3_is_zero((lane3){{p.x}, {p.y}, {p.z}}).holds;
-        is_empty = mask_and(is_empty, run->is_background[i]);
-        const vfloat square = dot(p, p);
-        run->inverse_distance[i] = 1.0f / vec_sqrt(square);
-        run->is_bounded[i] = is_moderate(square);
-    }
-    return !mask_all(is_empty);
-}
-
-ET_INLINE void start_colors(const et_pass_call *call, estimated_run *run)
-{
-    if (is_usual(call, ET_BUFFER_NORMAL, ET_FORMAT_RGBA16F) && normals_are_plain(call))
-        load_run(call, ET_BUFFER_NORMAL, ET_FORMAT_RGBA16F, run, run->normal);
-    else
-        for (int i = 0; i < run->count; i++)
-            run->normal[i] = vec3_of(surface_normal_at(call, place_in(run, i), NULL));
-    if (is_usual(call, ET_BUFFER_ALBEDO, ET_FORMAT_RGBA8))
-        load_run(call, ET_BUFFER_ALBEDO, ET_FORMAT_RGBA8, run, run->albedo);
-    else
-        for (int i = 0; i < run->count; i++)
-            run->albedo[i] =
-                vec3_of(lane_load(&call->buffers[ET_BUFFER_ALBEDO], ET_FORMAT_RGBA8, place_in(run, i)).xyz);
-    if (is_usual(call, ET_BUFFER_AO_BLURRED, ET_FORMAT_R8))
-        load_run(call, ET_BUFFER_AO_BLURRED, ET_FORMAT_R8, run, run->color);
-    else
-        for (int i = 0; i < run->count; i++)
-            run->color[i].x = ambient_occlusion(call, place_in(run, i)).value;
-
-    const float strength = call->settings->lighting.ambient,
-                error = RELATIVE_UNITS + 2 * (float)call->settings->lighting.lights.rows;
-    for (int i = 0; i < run->count; i++) {
-        const vfloat ambient = run->color[i].x * strength;
-        const vec3 albedo = run->albedo[i], n = run->normal[i];
-        run->color[i] = (vec3){albedo.x * ambient, albedo.y * ambient, albedo.z * ambient};
-        run->facing[i] = dot(n, run->position[i]) * run->inverse_distance[i];
-        run->is_bounded[i] = mask_and(run->is_bounded[i], vec_less(dot(n, n), vec_splat(1.1f)));
-        run->error[i] = vec_splat(error);
-    }
-}
-
-ET_INLINE vfloat whole_power(vfloat base, int exponent)
+ET_INLINE vfloat whole_power(vfloat base, unsigned exponent)
 {
     for (; exponent % 2 == 0; exponent /= 2)
         base *= base;
@@ -158,74 +145,242 @@ ET_INLINE vfloat whole_power(vfloat base, int exponent)
     return power;
 }
 
-ET_INLINE void estimate_light(point_light light, int shininess, estimated_run *run)
+ET_INLINE void find_shares(int shininess, estimated_run *run)
 {
-    const float brightest = fmaxf(light.color[0], fmaxf(light.color[1], light.color[2]));
     const float steepness = SPECULAR_UNITS * (float)shininess,
                 least_specular = et_bits_float((uint32_t)(127 - et_min(shininess, 64)) << 23);
-    const vfloat zero = vec_splat(0);
-    vfloat diffuse[RUN_VECTORS], halfway[RUN_VECTORS], range[RUN_VECTORS], attenuation[RUN_VECTORS];
-    for (int i = 0; i < run->count; i++) {
-        const vec3 p = run->position[i];
-        const vec3 offset = {light.position[0] - p.x, light.position[1] - p.y, light.position[2] - p.z};
-        const vfloat square = dot(offset, offset);
-        range[i] = vec_sqrt(square);
-        diffuse[i] = dot(run->normal[i], offset);
-        halfway[i] = dot(offset, p) * (run->inverse_distance[i] * -2.0f);
-        attenuation[i] = multiply_add(square, vec_splat(light.quadratic), vec_splat(1));
-        run->is_bounded[i] = mask_and(run->is_bounded[i], is_moderate(square));
-    }
-    for (int i = 0; i < run->count; i++) {
-        const vfloat inverse = 1.0f / range[i], square = multiply_add(halfway[i], inverse, vec_splat(2));
-        attenuation[i] = 1.0f / multiply_add(range[i], vec_splat(light.linear), attenuation[i]);
-        diffuse[i] *= inverse;
-        halfway[i] = 1.0f / square;
-        run->is_bounded[i] = mask_and(run->is_bounded[i], vec_less(vec_splat(LEAST_HALFWAY_SQUARE), square));
-    }
-    for (int i = 0; i < run->count; i++) {
-        const vfloat along = vec_max(diffuse[i] - run->facing[i], zero);
-        const vfloat specular = whole_power(along * along * halfway[i], shininess / 2);
-        const vfloat lit = vec_max(diffuse[i], zero) * attenuation[i], shine = specular * attenuation[i];
-        const vec3 albedo = run->albedo[i], color = run->color[i];
-        run->color[i] =
-            (vec3){multiply_add(multiply_add(albedo.x, lit, shine), vec_splat(light.color[0]), color.x),
-                   multiply_add(multiply_add(albedo.y, lit, shine), vec_splat(light.color[1]), color.y),
-                   multiply_add(multiply_add(albedo.z, lit, shine), vec_splat(light.color[2]), color.z)};
+    const vfloat zero = vec_splat(0), least = vec_splat(LEAST_HALFWAY_SQUARE);
+    const int count = run->surface.count;
+    for (int i = 0; i < count; i++) {
+        const light_angles angles = run->angles[i];
+        const vfloat attenuation = 1.0f / angles.falloff, inverse = 1.0f / vec_max(angles.halfway, least);
+        const vfloat along = vec_max(angles.diffuse - run->facing[i], zero);
+        const vfloat specular = whole_power(along * along * inverse, (unsigned)shininess / 2);
         const vfloat error =
-            multiply_add(specular + least_specular, halfway[i] * steepness, vec_splat(DIFFUSE_UNITS));
-        run->error[i] = multiply_add(error, attenuation[i] * brightest, run->error[i]);
+            multiply_add(specular + least_specular, inverse * steepness, vec_splat(DIFFUSE_UNITS));
+        run->shares[i] = (light_share){vec_max(angles.diffuse, zero) * attenuation, specular * attenuation,
+                                       error * attenuation};
+        run->is_bounded[i] = mask_and(run->is_bounded[i], vec_less(least, angles.halfway));
     }
 }
 
-/* The nearest code, and the greatest distance from it so far. */
-ET_INLINE vint nearest_code(vfloat channel, vfloat *distance)
+ET_INLINE void share_light(const lighting_uniforms *uniforms, int index, estimated_run *restrict run)
 {
-    const vfloat scaled = vec_clamp(channel, 0, 1) * 255.0f;
-    const vint code = vec_round(scaled);
-    *distance = vec_max(*distance, vec_abs(scaled - vec_from_int(code)));
-    return code;
+    const point_light light = uniforms->lights[index];
+    const int count = run->surface.count, shininess = (int)uniforms->call->settings->lighting.shininess;
+    for (int i = 0; i < count; i++)
+        find_angles(&light, run, i);
+    if (shininess == USUAL_SHININESS)
+        find_shares(USUAL_SHININESS, run);
+    else
+        find_shares(shininess, run);
 }
 
-/* Stores every estimate, and returns a bit for each vector where it may be wrong. */
-ET_INLINE unsigned store_estimates(const et_image *lit, const estimated_run *run)
+/* -0 changes no sum, so adding to it takes no instruction. */
+ET_INLINE light_sum ambient_sum(const et_lighting_settings *settings, vfloat ao, float white)
 {
-    char *target = pixel_address(lit, run->x, run->y, 4);
-    const char *next = pixel_address(lit, run->x, et_min(run->y + 1, lit->height - 1), 4);
+    const vfloat ambient = ao * (settings->ambient * (CODE_STEPS / white)), none = vec_splat(-0.0f);
+    return (light_sum){{ambient, ambient, ambient},
+                       {none, none, none},
+                       vec_splat(RELATIVE_UNITS + 2 * (float)settings->lights.rows)};
+}
+
+ET_INLINE light_sum plus_light(light_sum sum, const point_light *light, light_share share)
+{
+    float brightest = 0;
+    ET_UNROLL
+    for (int c = 0; c < 3; c++) {
+        sum.diffuse[c] = multiply_add(share.diffuse, vec_splat(light->color[c] * CODE_STEPS), sum.diffuse[c]);
+        sum.specular[c] =
+            multiply_add(share.specular, vec_splat(light->color[c] * WHITE_STEPS), sum.specular[c]);
+        brightest = light->color[c] > brightest ? light->color[c] : brightest;
+    }
+    sum.error = multiply_add(share.error, vec_splat(brightest), sum.error);
+    return sum;
+}
+
+/* The estimate is in doubt where twice its error, taken from the most that it may be, reaches the code
+ * before.
+ */
+ET_INLINE vint estimate_texels(light_sum sum, const vfloat albedo[3], estimated_run *run, int i)
+{
+    const vint error = vec_truncate(vec_min(sum.error, vec_splat(CODE_STEPS / 2.0f)));
+    vint most[3]; /* plus half a code, so that the code is in the third byte */
+    ET_UNROLL
+    for (int c = 0; c < 3; c++)
+        most[c] = vec_truncate(vec_min(multiply_add(albedo[c], sum.diffuse[c], sum.specular[c]),
+                                       vec_splat(WHITE_STEPS))) +
+                  (error + CODE_STEPS / 2);
+    const int part = CODE_STEPS - 1;
+    const vmask is_clear =
+        vint_less(error + error, vint_min(vint_min(most[0] & part, most[1] & part), most[2] & part));
+    const vmask is_background = run->surface.is_background[i];
+    run->is_doubtful[i] = mask_not(mask_or(is_background, mask_and(run->is_bounded[i], is_clear)));
+    return vint_select(is_background, vint_splat(0),
+                       most[0] >> 16 | (most[1] >> 8 & 0xff00) | (most[2] & 0xff0000)) |
+           OPAQUE;
+}
+
+ET_INLINE const et_slot *ao_buffer(const et_pass_call *call)
+{
+    const et_ao_source source = call->settings->lighting.ao;
+    const et_buffer ao = source == ET_AO_RAW ? ET_BUFFER_AO : ET_BUFFER_AO_BLURRED;
+    return source == ET_AO_NONE || is_resized(call, ao, NULL) ? NULL : &call->buffers[ao];
+}
+
+/* For one light, and the usual formats. It stores every estimate, and returns a bit for each vector where
+ * that may be wrong. */
+ET_INLINE unsigned light_bytes(const lighting_uniforms *uniforms, estimated_run *restrict run)
+{
+    const et_pass_call *call = uniforms->call;
+    share_light(uniforms, 0, run);
+    const et_lighting_settings settings = call->settings->lighting;
+    const point_light light = uniforms->lights[0];
+    const surface_run *surface = &run->surface;
+    const run_row albedos = run_row_of(et_call_image(call, ET_BUFFER_ALBEDO), surface, 4),
+                  ao = run_row_of(&ao_buffer(call)->image, surface, 1),
+                  lit = run_row_of(et_call_image(call, ET_BUFFER_LIT), surface, 4);
     unsigned doubtful = 0;
-    for (int i = run->count - 1; i >= 0; i--) {
-        __builtin_prefetch(next + (size_t)i * sizeof(vint), 1, 2);
-        vfloat distance = vec_splat(0);
-        const vec3 color = run->color[i];
-        const vint codes = nearest_code(color.x, &distance) | nearest_code(color.y, &distance) << 8 |
-                           nearest_code(color.z, &distance) << 16;
-        vint_store(target + (size_t)i * sizeof(vint),
-                   vint_select(run->is_background[i], vint_splat(0), codes) | OPAQUE);
-        const vmask is_clear =
-            vec_less(multiply_add(run->error[i], vec_splat(255 * UNIT), distance), vec_splat(0.5f));
-        doubtful =
-            2 * doubtful + !mask_all(mask_or(run->is_background[i], mask_and(run->is_bounded[i], is_clear)));
+    for (int i = 0; i < surface->count; i++) {
+        const vint words = vint_load(row_visit(albedos, i));
+        const vfloat albedo[3] = {vec_from_int(words & 0xff), vec_from_int(words >> 8 & 0xff),
+                                  vec_from_int(words >> 16 & 0xff)};
+        const light_sum sum = ambient_sum(&settings, vec_from_int(vint_load_u8(row_visit(ao, i))), 255);
+        vint_store(row_visit(lit, i),
+                   estimate_texels(plus_light(sum, &light, run->shares[i]), albedo, run, i));
+        doubtful |= (unsigned)mask_any(run->is_doubtful[i]) << i;
     }
     return doubtful;
+}
+
+/* The same for any. */
+ET_INLINE unsigned light_floats(const lighting_uniforms *uniforms, estimated_run *restrict run)
+{
+    const et_pass_call *call = uniforms->call;
+    const et_lighting_settings settings = call->settings->lighting;
+    const surface_run *surface = &run->surface;
+    const int count = surface->count;
+    run_load(&call->buffers[ET_BUFFER_ALBEDO], ET_FORMAT_RGBA8, surface, run->albedo);
+    if (ao_buffer(call))
+        run_load(ao_buffer(call), ET_FORMAT_R8, surface, run->ao);
+    else
+        for (int i = 0; i < count; i++)
+            run->ao[i].x = ambient_occlusion(call, place_in(surface, i));
+    for (int k = 0; k < settings.lights.rows; k++) {
+        share_light(uniforms, k, run);
+        const point_light light = uniforms->lights[k];
+        for (int i = 0; i < count; i++)
+            run->sums[i] = plus_light(k ? run->sums[i] : ambient_sum(&settings, run->ao[i].x.value, 1),
+                                      &light, run->shares[i]);
+    }
+    const run_row lit = run_row_of(et_call_image(call, ET_BUFFER_LIT), surface, 4);
+    unsigned doubtful = 0;
+    for (int i = 0; i < count; i++) {
+        const vec3 albedo = vec3_of(lane3_scale(run->albedo[i], 255));
+        vint_store(row_visit(lit, i),
+                   estimate_texels(run->sums[i], (const vfloat[]){albedo.x, albedo.y, albedo.z}, run, i));
+        doubtful |= (unsigned)mask_any(run->is_doubtful[i]) << i;
+    }
+    return doubtful;
+}
+
+ET_INLINE lane3 waiting_lanes(const doubtful_pixels *pixels, int word, int first)
+{
+    return (lane3){{vec_load(pixels->words[word] + first)},
+                   {vec_load(pixels->words[word + 1] + first)},
+                   {vec_load(pixels->words[word + 2] + first)}};
+}
+
+ET_NOINLINE void settle(const lighting_uniforms *uniforms, doubtful_pixels *pixels)
+{
+    const et_pass_call *call = uniforms->call;
+    const et_slot lit = call->buffers[ET_BUFFER_LIT];
+    const int count = pixels->count;
+    shaded_point points[DOUBTFUL_VECTORS], *point = points;
+    for (int first = 0; first < count; first += ET_LANES, point++) {
+        point->at = (lane_place){-1, -1, ET_LANES};
+        point->position = waiting_lanes(pixels, POSITION_WORDS, first);
+        point->normal = waiting_lanes(pixels, NORMAL_WORDS, first);
+        point->albedo = waiting_lanes(pixels, ALBEDO_WORDS, first);
+        start_color(call, (lane){vec_load(pixels->words[AO_WORD] + first)}, point);
+    }
+    ET_VARIANT(et_lighting_add_lights)(uniforms, points, point);
+    int32_t texels[DOUBTFUL_PIXELS];
+    for (int first = 0; first < count; first += ET_LANES) {
+        const lane_sum *color = points[first / ET_LANES].color;
+        const vpixel pixel = {{color[0].total, color[1].total, color[2].total, vec_splat(1)}};
+        vint_store(texels + first,
+                   pixels_encode(&et_formats[ET_FORMAT_RGBA8], pixel, lit.conversion).word[0]);
+    }
+    for (int k = 0; k < count; k++) {
+        const int32_t place = pixels->words[PLACE_WORD][k];
+        memcpy(pixel_address(&lit.image, place & 0xffff, place >> 16, 4), &texels[k], 4);
+    }
+    pixels->count = 0;
+}
+
+ET_INLINE void wait_for_formula(const estimated_run *run, int i, doubtful_pixels *restrict pixels)
+{
+    const lane_place at = place_in(&run->surface, i);
+    const vec3 p = vec3_of(run->surface.position[i]), n = vec3_of(run->surface.normal[i]),
+               albedo = vec3_of(run->albedo[i]);
+    const vfloat words[PIXEL_WORDS] = {p.x,
+                                       p.y,
+                                       p.z,
+                                       n.x,
+                                       n.y,
+                                       n.z,
+                                       albedo.x,
+                                       albedo.y,
+                                       albedo.z,
+                                       run->ao[i].x.value,
+                                       (vfloat)(place_columns(at) | at.y << 16)};
+    const int first = pixels->count;
+    const vmask is_doubtful = run->is_doubtful[i];
+    ET_UNROLL
+    for (int word = 0; word < PIXEL_WORDS; word++)
+        pixels->count = (int)(lanes_append(pixels->words[word] + first, is_doubtful, (vint)words[word]) -
+                              pixels->words[word]);
+}
+
+static void estimate_run(const lighting_uniforms *uniforms, estimated_run *run, doubtful_pixels *doubtful)
+{
+    const et_pass_call *call = uniforms->call;
+    const et_slot *albedo = &call->buffers[ET_BUFFER_ALBEDO], *ao = ao_buffer(call);
+    const bool reads_bytes = call->settings->lighting.lights.rows == 1 &&
+                             albedo->image.format == ET_FORMAT_RGBA8 && ao &&
+                             ao->image.format == ET_FORMAT_R8;
+    ET_EACH_BIT (i, reads_bytes ? light_bytes(uniforms, run) : light_floats(uniforms, run)) {
+        if (reads_bytes) {
+            run->albedo[i] = lane_load(albedo, ET_FORMAT_RGBA8, place_in(&run->surface, (int)i)).xyz;
+            run->ao[i] = lane_load(ao, ET_FORMAT_R8, place_in(&run->surface, (int)i)).xyz;
+        }
+        wait_for_formula(run, (int)i, doubtful);
+        if (doubtful->count > DOUBTFUL_PIXELS - ET_LANES)
+            settle(uniforms, doubtful);
+    }
+}
+
+/* et_surface_run_read, and then find_eye. The usual buffers are decoded in the time of its divisions. */
+ET_INLINE bool surfaces_read(const et_pass_call *call, int x, int y, int count, estimated_run *restrict run)
+{
+    surface_run *surface = &run->surface;
+    if (!surfaces_are_halves(call)) {
+        const bool shows = ET_VARIANT(et_surface_run_read)(call, x, y, count, surface);
+        for (int i = 0; shows && i < count; i++)
+            find_eye(run, i);
+        return shows;
+    }
+    surface_run_move(surface, x, y, count);
+    const run_row positions = run_row_of(et_call_image(call, ET_BUFFER_POSITION), surface, 8),
+                  normals = run_row_of(et_call_image(call, ET_BUFFER_NORMAL), surface, 8);
+    for (int i = 0; i < count; i++) {
+        surface->position[i] = row_load(positions, i, ET_FORMAT_RGBA16F, ET_UNORM_MESA);
+        surface->normal[i] = row_load(normals, i, ET_FORMAT_RGBA16F, ET_UNORM_MESA);
+        surface->is_background[i] = lane3_is_zero(surface->position[i]).holds;
+        find_eye(run, i);
+    }
+    return shows_surface(surface);
 }
 
 ET_NOINLINE void take_formula(const lighting_uniforms *uniforms, lane_place at)
@@ -233,35 +388,28 @@ ET_NOINLINE void take_formula(const lighting_uniforms *uniforms, lane_place at)
     lighting_main(uniforms, at);
 }
 
-static void estimate_run(const lighting_uniforms *uniforms, int x, int y, int count)
-{
-    const et_pass_call *call = uniforms->call;
-    const et_lighting_settings *settings = &call->settings->lighting;
-    estimated_run run; /* not cleared, as it is large */
-    run.x = x;
-    run.y = y;
-    run.count = count;
-    if (!read_positions(call, &run)) {
-        for (int i = 0; i < count; i++)
-            store_lit(call, place_in(&run, i), lane3_splat(lane_const(0)));
-        return;
-    }
-    start_colors(call, &run);
-    for (int i = 0; i < settings->lights.rows; i++)
-        estimate_light(uniforms->lights[i], (int)settings->shininess, &run);
-    for (unsigned left = store_estimates(et_call_image(call, ET_BUFFER_LIT), &run); left; left &= left - 1)
-        take_formula(uniforms, place_in(&run, __builtin_ctz(left)));
-}
-
 static void estimate_tile(const void *shared, et_rect tile, __attribute__((unused)) int worker)
 {
+    const lighting_uniforms *uniforms = shared;
+    const et_pass_call *call = uniforms->call;
     const int rest = (tile.x1 - tile.x0) % ET_LANES, end = tile.x1 - rest;
+    doubtful_pixels doubtful = {0};
+    estimated_run run; /* not cleared, as it is large */
+    surface_run_move(&run.surface, 0, 0, 0);
     for (int y = tile.y0; y < tile.y1; y++) {
-        for (int x = tile.x0; x < end; x += RUN_VECTORS * ET_LANES)
-            estimate_run(shared, x, y, et_min(RUN_VECTORS, (end - x) / ET_LANES));
+        for (int x = tile.x0; x < end; x += RUN_PIXELS) {
+            const int count = et_min(RUN_VECTORS, (end - x) / ET_LANES);
+            if (surfaces_read(call, x, y, count, &run))
+                estimate_run(uniforms, &run, &doubtful);
+            else
+                for (int i = 0; i < count; i++)
+                    store_lit(call, place_in(&run.surface, i), lane3_splat(lane_const(0)));
+        }
         if (rest)
-            take_formula(shared, (lane_place){end, y, rest});
+            take_formula(uniforms, (lane_place){end, y, rest});
     }
+    if (doubtful.count)
+        settle(uniforms, &doubtful);
 }
 
 static bool holds_fractions(const et_image *image)
@@ -295,8 +443,8 @@ ET_SHORTCUT(et_lighting_estimate, const lighting_uniforms *uniforms)
     const et_pass_call *call = uniforms->call;
     if (!bounds_hold(uniforms))
         return ET_SHORTCUT_DECLINED;
-    const double nanoseconds = 0.5 + 0.3 * call->settings->lighting.lights.rows;
-    et_for_each_output_tile(call, band_tiling(et_call_image(call, ET_BUFFER_LIT), nanoseconds), estimate_tile,
-                            uniforms);
+    const et_tiling tiling = {call->size, surface_run_tile(call),
+                              0.5 + 0.3 * call->settings->lighting.lights.rows};
+    et_for_each_output_tile(call, tiling, estimate_tile, uniforms);
     return ET_SHORTCUT_TAKEN;
 }

@@ -7,7 +7,8 @@ enum {
     RUN_VECTORS = 8
 };
 
-static void shade_run(const lighting_uniforms *uniforms, shaded_point *first, const shaded_point *end)
+void ET_VARIANT(et_lighting_add_lights)(const lighting_uniforms *uniforms, shaded_point *first,
+                                        shaded_point *end)
 {
     const et_pass_call *call = uniforms->call;
     const float shininess = call->settings->lighting.shininess;
@@ -22,8 +23,13 @@ static void shade_run(const lighting_uniforms *uniforms, shaded_point *first, co
         for (shaded_point *point = first; point < end; point++)
             add_light(call, &light, i, point);
     }
+}
+
+static void shade_run(const lighting_uniforms *uniforms, shaded_point *first, shaded_point *end)
+{
+    ET_VARIANT(et_lighting_add_lights)(uniforms, first, end);
     for (const shaded_point *point = first; point < end; point++)
-        finish_point(call, point);
+        finish_point(uniforms->call, point);
 }
 
 static void light_tile(const void *shared, et_rect tile, __attribute__((unused)) int worker)

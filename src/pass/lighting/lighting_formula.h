@@ -42,8 +42,18 @@ ET_INLINE void store_lit(const et_pass_call *call, lane_place at, lane3 color)
     lane_store(&call->buffers[ET_BUFFER_LIT], ET_FORMAT_RGBA8, at, (lane4){color, lane_const(1)});
 }
 
-/* Reads the surface, and starts the colour with the ambient term. The background is finished at once, and
- * gives false. */
+/* Starts the colour with the ambient term, once the surface is read. */
+ET_INLINE void start_color(const et_pass_call *call, lane ao, shaded_point *point)
+{
+    point->to_eye = lane3_normalize(lane3_neg(point->position));
+    const lane3 ambient = lane3_times(lane3_scale(point->albedo, call->settings->lighting.ambient), ao);
+    lane3_note(call, point->at, "ambient", ambient);
+    point->color[0] = lane_sum_start(ambient.x);
+    point->color[1] = lane_sum_start(ambient.y);
+    point->color[2] = lane_sum_start(ambient.z);
+}
+
+/* Reads the surface, and starts the colour. The background is finished at once, and gives false. */
 ET_INLINE bool start_point(const et_pass_call *call, lane_place at, shaded_point *point)
 {
     const surface_point surface = surface_point_at(call, at, NULL);
@@ -55,18 +65,11 @@ ET_INLINE bool start_point(const et_pass_call *call, lane_place at, shaded_point
     point->at = at;
     point->is_background = surface.is_background;
     point->position = surface.position;
-    point->to_eye = lane3_normalize(lane3_neg(surface.position));
     point->normal = surface_normal_at(call, at, NULL);
     point->albedo = lane_load(&call->buffers[ET_BUFFER_ALBEDO], ET_FORMAT_RGBA8, at).xyz;
     lane3_note(call, at, "normal", point->normal);
     lane3_note(call, at, "albedo", point->albedo);
-
-    const lane3 ambient = lane3_times(lane3_scale(point->albedo, call->settings->lighting.ambient),
-                                      ambient_occlusion(call, at));
-    lane3_note(call, at, "ambient", ambient);
-    point->color[0] = lane_sum_start(ambient.x);
-    point->color[1] = lane_sum_start(ambient.y);
-    point->color[2] = lane_sum_start(ambient.z);
+    start_color(call, ambient_occlusion(call, at), point);
     return true;
 }
 
@@ -125,6 +128,10 @@ ET_INLINE void lighting_main(const lighting_uniforms *uniforms, lane_place at)
     }
     finish_point(call, &point);
 }
+
+/* lighting_fast.c: that loop, for several points that are started. */
+void ET_VARIANT(et_lighting_add_lights)(const lighting_uniforms *uniforms, shaded_point *first,
+                                        shaded_point *end);
 
 ET_DECLARE_SHORTCUT(et_lighting_estimate, const lighting_uniforms *uniforms);
 ET_DECLARE_SHORTCUT(et_lighting_fast, const lighting_uniforms *uniforms);
