@@ -1,4 +1,5 @@
 /* What is checked from what, how pixels are counted, and what is found in the inputs. */
+#include "check/verify/judge.h"
 #include "support/failing_alloc.h"
 #include "support/random.h"
 #include "verify/fixtures.h"
@@ -137,6 +138,41 @@ TEST_EACH(every_format_is_judged_alike_on_every_instruction_set, ET_FORMAT_COUNT
         et_context_destroy(context);
     }
     capture_free(&taken);
+}
+
+/* Runs of equal values and bounds are passed over, which the scalar variant does not do. */
+TEST_EACH(long_runs_of_decided_pixels_are_judged_like_any_other, ET_FORMAT_COUNT)
+{
+    const et_format_info *format = et_format_describe((et_format)turn);
+    if (!format)
+        return;
+    test_random random = {(uint64_t)turn};
+    et_image images[3], states[2];
+    for (int i = 0; i < 3; i++) {
+        images[i] = image_new(301, 5, (et_format)turn);
+        memset(et_image_row(&images[i], 3), 0xff, (size_t)150 * (size_t)format->bytes); /* NaN, in a float */
+        for (int k = 0; k < 4; k++)
+            image_set(&images[i], random_below(&random, 301), random_below(&random, 5),
+                      (double)random_hostile(&random), 1, 0, 1);
+    }
+    et_tally tallies[2], evidence[2];
+    for (int i = 0; i < 2; i++) {
+        et_context *context = context_new(i ? ET_ISA_SCALAR : ET_ISA_BEST, 1);
+        states[i] = image_new(301, 5, ET_FORMAT_R8);
+        memset(states[i].data, 0xff, 301);
+        const et_judging judging = {images[0], images[1], images[2], states[i], format->channels};
+        EXPECT_OK(et_judge(context, &judging, NULL, &tallies[i], &error));
+        EXPECT_OK(et_judge_wrong_answer(context, &judging, &images[0], NULL, &evidence[i], &error));
+        et_context_destroy(context);
+    }
+    expect_same_values(&states[0], &states[1], "states");
+    ck_assert(tallies[0].undecided == tallies[1].undecided && tallies[0].undefined == tallies[1].undefined &&
+              tallies[0].outside == tallies[1].outside);
+    ck_assert(evidence[0].outside == evidence[1].outside && evidence[0].loose == evidence[1].loose);
+    for (int i = 0; i < 3; i++)
+        et_image_free(&images[i]);
+    for (int i = 0; i < 2; i++)
+        et_image_free(&states[i]);
 }
 
 TEST(bounds_are_the_same_on_every_instruction_set)

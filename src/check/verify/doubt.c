@@ -210,9 +210,27 @@ static const char *background_pixel(const assessment *of)
     return commonest;
 }
 
+/* Nothing speaks for an undefined pixel. Where every input is supplied there should be hardly any. */
+static size_t evidence_for_undefined(const assessment *of)
+{
+    return of->judgement->tally.undefined * EVIDENCE_PER_DOUBT * (comes_from_scene(of) ? 1 : 2);
+}
+
+/* More evidence than this leaves no doubt, since no more pixels are vague than are loose. What a mask covers
+ * is known only from a full count. */
+static size_t enough_evidence(const assessment *of)
+{
+    const et_tally *tally = &of->judgement->tally;
+    if (tally->masked)
+        return SIZE_MAX;
+    const size_t ample = AMPLE_EVIDENCE + tally->loose / VAGUE_PER_AMPLE,
+                 plain = EVIDENCE_PER_DOUBT * tally->loose;
+    return (ample < plain ? ample : plain) + EVIDENCE_PER_DOUBT * of->judgement->budget +
+           evidence_for_undefined(of);
+}
+
 static et_status count_evidence(const assessment *of, et_tally *evidence)
 {
-    const et_judgement *judgement = of->judgement;
     const size_t bytes = (size_t)et_format_describe(of->truth.lower.format)->bytes;
     et_image constant = of->truth.lower;
     constant.stride = 0;
@@ -222,11 +240,7 @@ static et_status count_evidence(const assessment *of, et_tally *evidence)
     const char *background = background_pixel(of);
     for (int x = 0; x < constant.width; x++)
         memcpy(pixel_at(&constant, x, 0), background, bytes);
-    /* No more pixels are vague than are loose. What a mask covers is known only from a full count. */
-    const size_t enough = judgement->tally.masked
-                              ? SIZE_MAX
-                              : EVIDENCE_PER_DOUBT * (2 * judgement->tally.loose + judgement->budget);
-    const et_status status = et_doubt_image(of, &constant, enough, evidence);
+    const et_status status = et_doubt_image(of, &constant, enough_evidence(of), evidence);
     free(constant.data);
     return status;
 }
@@ -239,8 +253,7 @@ static et_status try_constant(const assessment *of)
     ET_TRY(count_evidence(of, &against));
     /* Without bounds, what the mask covers is unknown. */
     const size_t evidence = against.outside, covered = of->has_bounds ? against.masked : 0;
-    /* Nothing speaks for an undefined pixel. Where every input is supplied there should be hardly any. */
-    if (tally->undefined * EVIDENCE_PER_DOUBT * (comes_from_scene(of) ? 1 : 2) > evidence)
+    if (evidence_for_undefined(of) > evidence)
         return et_raise_doubt(of, ET_DOUBT_UNDEFINED,
                               "any value of %s is legal at %zu of the %zu pixels that matter", of->name,
                               tally->undefined, against.loose + evidence);

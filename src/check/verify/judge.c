@@ -1,7 +1,7 @@
 #include "check/verify/judge.h"
 
 #include "check/geometry/geometry.h"
-#include "pass/kernel.h"
+#include "check/verify/judge_fast.h"
 
 #include <assert.h>
 
@@ -174,7 +174,16 @@ ET_INLINE void judge_area(const scan_job *job, const et_format_info *format, et_
     const vmask never = mask_first(0);
     et_tally tally = {.pixels = (size_t)(area.x1 - area.x0) * (size_t)(area.y1 - area.y0)};
     vfloat widths = vec_splat(0);
+    const bool skips = skips_decided(format) && !mask.data;
     ET_EACH_PLACE (at, area) {
+        const int next = skips ? end_of_decided(&judging, format, at, area.x1) : at.x;
+        if (next > at.x) {
+            if (judging.states.data)
+                memset(pixel_address(&judging.states, at.x, at.y, 1), ET_PIXEL_DECIDED,
+                       (size_t)(next - at.x));
+            at.x = next - ET_LANES;
+            continue;
+        }
         const vwords actual = words_at(&judging.actual, format, at);
         const vwords lower = words_at(&judging.lower, format, at);
         const vwords upper = words_at(&judging.upper, format, at);
@@ -182,12 +191,6 @@ ET_INLINE void judge_area(const scan_job *job, const et_format_info *format, et_
         if (mask.data) {
             is.judged = mask_and(is.judged, vint_equal(bytes_at(&mask, at), vint_splat(0)));
             tally.masked += (size_t)at.count - count_lanes(is.judged);
-        }
-        if (format->bytes == 4 && format->kind != ET_KIND_FLOAT &&
-            mask_all(vint_equal((actual.word[0] ^ lower.word[0]) | (actual.word[0] ^ upper.word[0]),
-                                vint_splat(0)))) {
-            count_states(&judging, at, is, &tally);
-            continue;
         }
         ET_UNROLL
         for (int c = 0; c < 4; c++) {
@@ -249,6 +252,11 @@ void ET_VARIANT(et_wrong_answer_task)(void *shared, int task, __attribute__((unu
     const et_rect area = task_area(job, task);
     et_tally tally = {0};
     ET_EACH_PLACE (at, area) {
+        const vint state = bytes_at(&judging->states, at);
+        if (!is_range && skips_decided(format) &&
+            mask_all(vint_equal(state & ET_PIXEL_LOOSE, vint_splat(0))) &&
+            end_of_decided(judging, format, at, et_min(at.x + ET_LANES, area.x1)) > at.x)
+            continue;
         const vwords lower = words_at(&judging->lower, format, at),
                      upper = words_at(&judging->upper, format, at);
         const vwords wrong_lower = words_at(&judging->actual, format, at),
@@ -264,7 +272,6 @@ void ET_VARIANT(et_wrong_answer_task)(void *shared, int task, __attribute__((unu
             gap = vec_max(vec_max(wrong_low - high, low - wrong_high) / scale, gap);
             widening = vec_max((high - low - (wrong_high - wrong_low)) / scale, widening);
         }
-        const vint state = bytes_at(&judging->states, at);
         const vmask masked = vint_equal(state, vint_splat(ET_PIXEL_MASKED));
         const vmask undefined = vint_equal(state & ET_PIXEL_KIND, vint_splat(ET_PIXEL_UNDEFINED));
         const vmask judged = mask_and(mask_first(at.count), mask_not(masked));
@@ -312,7 +319,12 @@ static et_status scan(et_context *context, const char *name, et_task_function *f
     job->tallies = et_scratch(context, (size_t)tasks * sizeof *job->tallies);
     if (!job->tallies)
         return ET_OUT_OF_MEMORY(error);
-    et_parallel(context, tasks, job->regions ? 0 : 0.3 * image->width * image->height, function, job);
+    double pixels = 0;
+    for (int task = 0; task < tasks; task++) {
+        const et_rect area = task_area(job, task);
+        pixels += (double)(area.x1 - area.x0) * (area.y1 - area.y0);
+    }
+    et_parallel(context, tasks, (job->wrong_upper.data ? 2 : 0.3) * pixels, function, job);
     *tally = (et_tally){0};
     for (int task = 0; task < tasks; task++)
         et_tally_add(tally, &job->tallies[task]);
