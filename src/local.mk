@@ -25,8 +25,9 @@ vector_sources = \
 	src/raster/bake.c src/raster/bin.c src/raster/cover.c src/raster/cover_fast.c src/raster/planes.c \
 	src/raster/shaded.c src/raster/tile.c
 range_sources = \
-	src/check/geometry/depth_test.c src/check/geometry/fragment_shader.c src/check/geometry/geometry.c \
-	src/check/geometry/passes.c src/check/geometry/pixels.c \
+	src/check/geometry/bins.c src/check/geometry/candidates.c src/check/geometry/depth_test.c \
+	src/check/geometry/fragment_shader.c src/check/geometry/geometry.c src/check/geometry/passes.c \
+	src/check/geometry/pixels.c src/check/geometry/triangle_setup.c src/check/geometry/vertex_error.c \
 	src/pass/surface_range.c \
 	src/pass/flood/flood_range.c \
 	src/shader/doubts.c
@@ -54,8 +55,7 @@ core_sources = \
 	src/check/diagnose/guess_scene.c src/check/diagnose/guess_settings.c src/check/diagnose/guess_ssao.c \
 	src/check/diagnose/guess_uniforms.c src/check/diagnose/search.c src/check/diagnose/transform.c \
 	src/check/diagnose/trial.c src/check/diagnose/work.c \
-	src/check/geometry/bins.c src/check/geometry/hull_tears.c src/check/geometry/triangle_setup.c \
-	src/check/geometry/vertex_error.c \
+	src/check/geometry/hull_tears.c \
 	src/check/verify/audit.c src/check/verify/doubt.c src/check/verify/doubt_draws.c \
 	src/check/verify/explain.c src/check/verify/inspect.c src/check/verify/mask.c src/check/verify/pattern.c \
 	src/check/verify/probes.c src/check/verify/ranges.c src/check/verify/regions.c \
@@ -153,7 +153,8 @@ libscalar_la_CFLAGS = $(cold_cflags) -DET_LANES=1
 libbaseline_la_SOURCES = $(exact_kernels)
 libbaseline_la_CFLAGS = $(AM_CFLAGS) -DET_LANES=4
 libbaseline_range_la_SOURCES = $(range_kernels)
-libbaseline_range_la_CFLAGS = $(libbaseline_la_CFLAGS) -DET_RANGE=1
+# check/geometry/double4.h says why gcc's notes on the ABI do not apply. No pragma silences them.
+libbaseline_range_la_CFLAGS = $(libbaseline_la_CFLAGS) -DET_RANGE=1 -Wno-psabi
 
 if WITH_AVX2
 avx2_flags = -mavx2 -mfma -mf16c

@@ -153,7 +153,7 @@ TEST_EACH(hostile_vertices_are_legal, 8)
     }
 }
 
-/* More triangles than a tile keeps between its two sweeps. */
+/* More triangles than a tile keeps. */
 TEST(a_crowded_tile_is_legal)
 {
     test_scene room = scene_room(3, 48);

@@ -79,3 +79,50 @@ TEST_EACH(shortcuts_agree_with_the_plain_path_on_hostile_scenes, 2 * ET_COUNT_OF
     et_settings_release(&settings);
     scene_free(&scene);
 }
+
+/* Layers of small triangles and slivers, each within a little of the last, so that most lie just behind or in
+ * front of a limit. Two layers are one grid, whose shared edges make patches. */
+static void make_layers(test_random *random, float gap, int count, float (*positions)[3])
+{
+    for (int i = 0; i < count; i++) {
+        const int cell = i / 2 % 96, layer = i / 192, row = cell / 12;
+        const float x = (float)(cell % 12) * 3 - 18.47f, y = (float)row * 3 - 11.53f;
+        const float shift = layer % 3 ? random_between(random, -2, 2) : 0;
+        const float height = layer % 3 == 2 ? ldexpf(3, -random_below(random, 10)) : 3;
+        const float corners[3][2] = {{0, 0}, {3, height}, {i % 2 ? 3 : 0, i % 2 ? 0 : height}};
+        for (int corner = 0; corner < 3; corner++) {
+            float *position = positions[3 * i + corner];
+            position[0] = x + corners[corner][0] + shift;
+            position[1] = y + corners[corner][1] + shift;
+            position[2] =
+                gap * (layer % 3 ? random_between(random, -3, 3) : (float)(layer % 5) + position[0] / 8);
+        }
+    }
+}
+
+/* The last turn has more candidates than a tile keeps. */
+TEST_EACH(hidden_triangles_are_passed_over_only_where_they_cannot_show, 5)
+{
+    enum {
+        MOST = 192 * 24
+    };
+    static float positions[3 * MOST][3];
+    test_random random = {(uint64_t)turn};
+    const int count = turn == 4 ? MOST : 192 * 7;
+    make_layers(&random, turn == 4 ? 1e-6f : turn / 2 ? 0.5f : 0.02f, count, positions);
+    et_draw draw = et_draw_defaults();
+    draw.mesh = (et_mesh){.positions = {positions[0], 0},
+                          .vertex_count = 3 * (uint32_t)count,
+                          .triangle_count = (uint32_t)count};
+    et_settings settings = settings_from("size=38x26 camera.eye=0,0,10 camera.target=0,0,0 "
+                                         "camera.ortho_height=26 camera.far=20 verify.diagnose=false");
+    settings_apply(&settings, turn % 2 ? "depth.reversed=true hull.normals=mesh" : "");
+    et_inputs inputs = {.settings = &settings, .scene = &(et_scene){&draw, 1}};
+    const et_buffer_set wanted = POSITION | DEPTH | (turn == 4 ? 0 : HULL);
+    et_images images = render_with(ET_ISA_BEST, 1, &inputs, wanted);
+    for (int i = 0; i < 64; i++) /* blocks whose depth is too near, and so a wrong guess */
+        image_set(&images.of[ET_BUFFER_DEPTH], 8 + i % 8, 8 + i / 8, turn % 2 ? 0.9 : 0.1, 0, 0, 0);
+    expect_same_check(&inputs, &images, wanted);
+    images_free(&images);
+    et_settings_release(&settings);
+}

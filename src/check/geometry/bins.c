@@ -1,6 +1,6 @@
 /* Finds the triangles that may touch a tile. Each is listed once, in the cell of a pyramid of grids that is
  * just large enough, so memory does not grow with the area that triangles cover. */
-#include "check/geometry/triangle.h"
+#include "check/geometry/bins_fast.h"
 
 #include "base/fail.h"
 
@@ -29,25 +29,36 @@ typedef struct binning {
     worker_entries *workers;
 } binning;
 
-/* A shortcut: the set-up would drop a whole triangle that faces the wrong way, unless it is under four
- * reaches high, or so thin that rounding could turn it over. Most are far from either. */
-static bool is_surely_culled(const et_triangle *triangle, const et_extent *extent)
+/* False if no GPU lets the triangle cover a sample. */
+static bool entry_make(const et_draw_list *list, uint32_t draw, uint32_t index, et_vertex_cache *cache,
+                       et_bin_entry *entry)
 {
-    if (triangle->drawn == ET_FACING_ANY || triangle->clipped)
+    et_triangle triangle;
+    *entry = (et_bin_entry){.draw = draw, .triangle = index, .nearest = -INFINITY};
+    if (!ET_VARIANT(et_draw_list_triangle)(list, draw, index, cache, &triangle) ||
+        !ET_VARIANT(et_triangle_extent)(triangle.vertices, triangle.clipped, &list->viewport, &entry->extent))
         return false;
-    double x[3], y[3], length = 0;
-    ET_UNROLL
-    for (int i = 0; i < 3; i++) {
-        const double q = 1 / triangle->vertices[i].w;
-        x[i] = triangle->vertices[i].x * q;
-        y[i] = triangle->vertices[i].y * q;
-    }
-    ET_UNROLL
-    for (int i = 0; i < 3; i++)
-        length =
-            et_greater(length, __builtin_fabs(x[i] - x[(i + 1) % 3]) + __builtin_fabs(y[i] - y[(i + 1) % 3]));
-    const double area = (x[1] - x[0]) * (y[2] - y[0]) - (x[2] - x[0]) * (y[1] - y[0]);
-    return -area * (int)triangle->drawn > length * (5 * extent->reach + 0.1);
+    if (!list->takes_shortcuts || triangle.clipped)
+        return true;
+    const flat_triangle flat = flat_triangle_of(&triangle);
+    if (is_surely_culled(&flat, triangle.drawn, &entry->extent))
+        return false;
+    entry->nearest = nearest_depth(list, &triangle, &flat, &entry->extent);
+    return true;
+}
+
+/* False if a group of triangles surely misses the regions. As a shortcut, one that follows a group with no
+ * entries is tried against the frame, since much of a scene is often out of view. */
+static bool group_is_wanted(const binning *job, uint32_t draw, uint32_t first, uint32_t count,
+                            bool follows_empty)
+{
+    const et_pass_call *call = job->call;
+    const et_rect frame = {0, 0, call->size.width, call->size.height};
+    if (call->regions)
+        return ET_VARIANT(et_draw_list_may_touch)(job->list, draw, first, count, call->regions,
+                                                  call->region_count);
+    return !follows_empty || !job->list->takes_shortcuts ||
+           ET_VARIANT(et_draw_list_may_touch)(job->list, draw, first, count, &frame, 1);
 }
 
 static void bin_chunk(void *shared, int task, int worker)
@@ -65,22 +76,17 @@ static void bin_chunk(void *shared, int task, int worker)
     et_vertex_cache cache;
     et_vertex_cache_clear(&cache);
     size_t count = 0;
+    bool was_empty = false;
     uint32_t left = CHUNK_TRIANGLES, index = part->triangle;
     for (uint32_t draw = part->draw; left > 0 && draw < list->draw_count; draw++, index = 0)
         while (left > 0 && index < list->draws[draw].triangle_count) {
             const uint32_t group = (uint32_t)et_min(et_min(GROUP_TRIANGLES, (int)left),
                                                     (int)(list->draws[draw].triangle_count - index));
-            const bool is_wanted =
-                !job->call->regions ||
-                et_draw_list_may_touch(list, draw, index, group, job->call->regions, job->call->region_count);
-            for (uint32_t i = index; is_wanted && i < index + group; i++) {
-                et_triangle triangle;
-                entries[count] = (et_bin_entry){.draw = draw, .triangle = i};
-                count += et_draw_list_triangle(list, draw, i, &cache, &triangle) &&
-                         et_triangle_extent(triangle.vertices, triangle.clipped, &list->viewport,
-                                            &entries[count].extent) &&
-                         !(list->takes_shortcuts && is_surely_culled(&triangle, &entries[count].extent));
-            }
+            const bool is_wanted = group_is_wanted(job, draw, index, group, was_empty);
+            const size_t before = count;
+            for (uint32_t i = index; is_wanted && i < index + group; i++)
+                count += entry_make(list, draw, i, &cache, &entries[count]);
+            was_empty = count == before;
             index += group;
             left -= group;
         }
@@ -116,9 +122,9 @@ static int cell_of(const et_bins *bins, const et_extent *extent)
 {
     const int x0 = extent->x0 / ET_CHECK_TILE_WIDTH, x1 = (extent->x1 - 1) / ET_CHECK_TILE_WIDTH;
     const int y0 = extent->y0 / ET_CHECK_TILE_HEIGHT, y1 = (extent->y1 - 1) / ET_CHECK_TILE_HEIGHT;
-    int level = 0;
-    while ((x1 >> level) - (x0 >> level) > 1 || (y1 >> level) - (y0 >> level) > 1)
-        level++;
+    /* Only the highest bit of a span can leave it across three cells. */
+    int level = 31 - __builtin_clz((unsigned)(x1 - x0) | (unsigned)(y1 - y0) | 1);
+    level += (((x1 >> level) - (x0 >> level)) | ((y1 >> level) - (y0 >> level))) > 1;
     return bins->levels[level].first_cell + (y0 >> level) * bins->levels[level].columns + (x0 >> level);
 }
 
@@ -154,7 +160,8 @@ static et_status sort_by_cell(et_context *context, const binning *job, int chunk
     return ET_OK;
 }
 
-et_status et_bins_fill(const et_pass_call *call, const et_draw_list *list, et_bins *bins, et_error *error)
+et_status ET_VARIANT(et_bins_fill)(const et_pass_call *call, const et_draw_list *list, et_bins *bins,
+                                   et_error *error)
 {
     et_context *context = call->context;
     const int threads = et_context_threads(context);
@@ -191,7 +198,7 @@ static void open_next_cell(const et_bins *bins, et_bin_cursor *cursor)
     cursor->end = bins->entries + bins->starts[cell + 1];
 }
 
-const et_bin_entry *et_bins_next(const et_bins *bins, et_bin_cursor *cursor)
+const et_bin_entry *ET_VARIANT(et_bins_next)(const et_bins *bins, et_bin_cursor *cursor)
 {
     const et_rect tile = cursor->tile;
     for (;; open_next_cell(bins, cursor)) {

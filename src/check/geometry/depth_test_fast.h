@@ -1,30 +1,80 @@
-/* The shortcuts of depth_test.c, for lines of one colour, where only coverage counts. Each leaves what the
- * plain path would. */
+/* The shortcuts of depth_test.c. Each leaves what the plain path would.
+ *
+ * - A triangle is not set up if its entry shows that it is hidden in every block that it may touch.
+ * - For lines of one colour only coverage counts, which many blocks settle without a depth for each pixel.
+ * - The depth that is being judged gives a guess of each block's limit, a little behind what it shows. The
+ *   sweep starts from that, and so passes over what is hidden, in whatever order it comes. A fragment that
+ *   lies wholly behind the guess can only join a patch that reaches behind it too. That leaves the patch's
+ *   nearest key as it was, or behind the guess, and nothing else decides how a fragment in front starts a new
+ *   one. So where every limit ends in front of the guess, they are those of the plain sweep. Any other block
+ *   is swept again: a wrong depth costs only time. */
 #ifndef ET_CHECK_GEOMETRY_DEPTH_TEST_FAST_H
 #define ET_CHECK_GEOMETRY_DEPTH_TEST_FAST_H
 
-#include "check/geometry/tile.h"
+#include "check/geometry/fragment.h"
+
+/* What stands for the greatest limit of a block where any wins: every key is 1, so any number from 1 on does
+ * for infinity. */
+ET_INLINE float limit_of_coverage(vmask is_open)
+{
+    return (float)mask_bits(is_open);
+}
 
 ET_INLINE bool takes_line_shortcuts(const depth_test *test)
 {
     return test->order == ANY_WINS && test->draws->list.takes_shortcuts;
 }
 
-/* Whether every block that the triangle may touch is surely covered already, so that it need not be set up.
- */
-ET_INLINE bool extent_is_settled(const depth_test *test, const et_extent *extent)
+ET_INLINE bool entry_is_hidden(const depth_test *test, const et_bin_entry *entry)
 {
+    if (!test->draws->list.takes_shortcuts)
+        return false;
+    const et_extent *extent = &entry->extent;
     const et_rect blocks =
         blocks_of(rect_clipped((et_rect){extent->x0, extent->y0, extent->x1, extent->y1}, test->tile));
-    ET_EACH_BLOCK (first, blocks)
-        if (mask_any(
-                mask_and(block_within(first, blocks),
-                         vec_less(vec_splat(0), vec_load(test->block_limits + block_limit_index(first))))))
+    const vfloat nearest = vec_splat(entry->nearest - test->job->depth_step);
+    const vfloat key =
+        test->order == NEAREST_WINS ? nearest : vec_splat(test->order == ANY_WINS ? 1 : (float)entry->draw);
+    const bool scene_hides =
+        test->tests_each_fragment && test->job->call->settings->hull.visibility == ET_VISIBILITY_VISIBLE;
+    ET_EACH_GROUP(first, blocks)
+    {
+        vmask may_win =
+            mask_and(block_within(first, blocks), vec_less_equal(key, group_load(test->block_limits, first)));
+        if (scene_hides)
+            may_win = mask_and(may_win, vec_less_equal(nearest, group_load(test->scene_farthest, first)));
+        if (mask_any(may_win))
             return false;
+    }
     return true;
 }
 
-/* What the depth test does to all of a triangle's fragments in each of a block of blocks. */
+/* The room behind the stored depth is for the widths of the fragments' ranges, which grow with the slope. */
+ET_INLINE void guess_limits(depth_test *test)
+{
+    for (int i = 0; i < TILE_BLOCKS; i += ET_LANES)
+        vec_store(test->block_limits + i, vec_splat(INFINITY));
+    if (!test->guesses_limits)
+        return;
+    const float cleared = test->job->call->settings->depth.reversed ? 0.0f : 1.0f;
+    const et_rect blocks = blocks_of(test->tile);
+    ET_EACH_BLOCK (first, blocks) {
+        const vfloat nearest = group_load(test->scene_nearest, first),
+                     farthest = group_load(test->scene_farthest, first);
+        const vfloat guess = farthest + (farthest - nearest) * 0.5f + (cleared - farthest) * 0x1p-7f +
+                             (4 * test->job->depth_step + 0x1p-16f * vec_abs(farthest));
+        group_store(test->block_limits, first,
+                    vec_select(vec_less(guess, vec_splat(cleared)), guess, vec_splat(INFINITY)));
+    }
+}
+
+ET_INLINE bool guess_holds(const depth_test *test, block_place at)
+{
+    const float guess = test->block_limits[block_index(at)];
+    return mask_all(vec_less(test->blocks[block_index(at)].limit, vec_splat(guess))) || guess == INFINITY;
+}
+
+/* What the depth test does to all of a triangle's fragments in each block of a group. */
 typedef struct depth_outcome {
     vmask fails, passes;
 } depth_outcome;
@@ -39,50 +89,32 @@ ET_INLINE depth_outcome depth_outcome_of(const depth_test *test, block_place fir
                  vec_less(key.upper, vec_splat(settings->depth.reversed ? 0.0f : 1.0f)));
     if (!test->tests_each_fragment)
         return (depth_outcome){mask_first(0), is_in_range};
-    const vmask in_front =
-                    vec_less_equal(key.upper, vec_load(test->scene_nearest + block_limit_index(first))),
-                behind = vec_less(vec_load(test->scene_farthest + block_limit_index(first)), key.lower);
+    const vmask in_front = vec_less_equal(key.upper, group_load(test->scene_nearest, first)),
+                behind = vec_less(group_load(test->scene_farthest, first), key.lower);
     return settings->hull.visibility == ET_VISIBILITY_HIDDEN
                ? (depth_outcome){in_front, mask_and(behind, is_in_range)}
                : (depth_outcome){behind, mask_and(in_front, is_in_range)};
 }
 
-/* For a block whose fragments all pass, of a triangle that no GPU culls or masks. False if a sample is within
- * reach of an edge, and so needs the plain path. */
+/* For a block whose fragments all pass, of a triangle that no GPU culls or masks: draws the samples that are
+ * surely inside. False if one that is not yet covered is within reach of an edge, and so needs the plain
+ * path.
+ */
 ET_INLINE bool block_cover(depth_test *test, const et_triangle_setup *setup, block_place at)
 {
     fragment f;
-    f.x = vec_from_int(block_columns(at) - setup->box.x0);
-    f.y = vec_from_int(block_rows(at) - setup->box.y0);
-    const vfloat inside = vec_min(vec_min(plane_at(&setup->edges[0], &f), plane_at(&setup->edges[1], &f)),
-                                  plane_at(&setup->edges[2], &f));
-    if (!mask_all(vec_less(vec_splat(setup->reach), vec_abs(inside))))
-        return false;
-    const vmask covers = mask_and(vec_less(vec_splat(0), inside), block_within(at, setup->box));
+    vfloat edges[3];
+    fragment_place(setup, at, &f, edges);
+    const vfloat inside = vec_min(vec_min(edges[0], edges[1]), edges[2]), reach = vec_splat(setup->reach);
+    const vmask covers = mask_and(vec_less(reach, inside), block_within(at, setup->box));
     block_depths *block = &test->blocks[block_index(at)];
     lane *range = &block->of_the_possible;
     block->limit = vec_select(covers, vec_splat(0), block->limit);
     *range = (lane){vec_select(covers, vec_splat(1), range->lower),
                     vec_select(covers, vec_splat(0), range->upper)};
-    test->block_limits[block_limit_index(in_blocks(at.x, at.y))] =
-        mask_all(vec_equal(block->limit, vec_splat(0))) ? 0 : INFINITY;
-    return true;
-}
-
-/* Even in a tile that a line crosses, most blocks are clear. `is_judged` is whether the candidates are about
- * to be matched with what is stored. */
-ET_INLINE void find_blank_blocks(const depth_test *test, bool is_judged, tile_pixels *pixels)
-{
-    const check_output *output = &test->job->outputs[0];
-    memset(pixels->is_blank, 0, sizeof pixels->is_blank);
-    if (!is_judged || !takes_line_shortcuts(test) || output->judgement->mask.data ||
-        et_formats[output->slot->image.format].bytes > 4)
-        return;
-    ET_EACH_BLOCK (at, test->tile)
-        pixels->is_blank[block_index(at)] =
-            !mask_any(lane_and(is_covered(&test->blocks[block_index(at)]), test->shown[block_index(at)])
-                          .possibly) &&
-            mask_all(vint_equal(block_words(&output->slot->image, at).word[0], vint_splat(0)));
+    const vmask is_open = vec_less(vec_splat(0), block->limit);
+    test->block_limits[block_index(at)] = limit_of_coverage(is_open);
+    return !mask_any(mask_and(is_open, mask_not(vec_less(reach, vec_abs(inside)))));
 }
 
 #endif

@@ -266,11 +266,12 @@ ET_INLINE void shade_output(const check_job *job, et_buffer buffer, const surfac
     }
 }
 
-void ET_VARIANT(et_fragment_shade)(const check_job *job, const surface *s, const fragment *f, lane *values)
+void ET_VARIANT(et_fragment_shade)(const check_job *job, unsigned outputs, const surface *s,
+                                   const fragment *f, lane *restrict values)
 {
     const perspective divisor = perspective_of(&s->attributes.inverse_w, f);
-    for (const check_output *output = job->outputs; output < job->outputs + job->output_count; output++)
-        shade_output(job, output->buffer, s, &divisor, f, values + output->first_channel);
+    ET_EACH_BIT (k, outputs)
+        shade_output(job, job->outputs[k].buffer, s, &divisor, f, values + job->outputs[k].first_channel);
 }
 
 lane_mask ET_VARIANT(et_fragment_alpha_test)(const check_job *job, const surface *s, const fragment *f)

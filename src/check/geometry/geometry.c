@@ -40,6 +40,13 @@ static int channels_of(const check_job *job, et_buffer buffer, const et_judgemen
     return et_min(channels, buffer == ET_BUFFER_NORMAL && is_folded ? 2 : 3);
 }
 
+/* What a tally counts in: a step of the format's codes, or the values of a float. */
+static float tally_units(const et_format_info *format)
+{
+    const bool has_codes = format->kind != ET_KIND_FLOAT && format->kind != ET_KIND_UINT;
+    return has_codes ? channel_largest_code(format, 0) : 1;
+}
+
 /* At first, the object that the id names is the one to hold the other buffers to. */
 static void list_outputs(check_job *job, const et_judgement *judgements)
 {
@@ -50,10 +57,18 @@ static void list_outputs(check_job *job, const et_judgement *judgements)
         const et_judgement *judgement = judgements ? &judgements[buffer] : NULL;
         const int channels = channels_of(job, buffer, judgement);
         assert(job->output_count < MAX_OUTPUTS && job->channel_count + channels <= MAX_CHANNELS);
-        job->outputs[job->output_count++] =
-            (check_output){buffer,    &call->buffers[buffer],
-                           judgement, job->channel_count,
-                           channels,  buffer == ET_BUFFER_ID ? MAX_OUTPUTS : 1};
+        const et_format_info *format = &et_formats[et_call_image(call, buffer)->format];
+        const unsigned bit = (unsigned)repeats_by_words(format) << job->output_count;
+        job->id_output |= buffer == ET_BUFFER_ID ? bit : 0;
+        job->albedo_output |= buffer == ET_BUFFER_ALBEDO ? bit : 0;
+        job->outputs[job->output_count++] = (check_output){buffer,
+                                                           &call->buffers[buffer],
+                                                           judgement,
+                                                           job->channel_count,
+                                                           channels,
+                                                           buffer == ET_BUFFER_ID ? MAX_OUTPUTS : 1,
+                                                           tally_units(format)};
+        job->has_mask |= judgement && judgement->mask.data;
         job->channel_count += channels;
         if (buffer == ET_BUFFER_POSITION || buffer == ET_BUFFER_NORMAL || buffer == ET_BUFFER_ALBEDO)
             job->attributes |= ET_BIT(buffer);
@@ -82,8 +97,8 @@ static void fill_srgb_table(check_job *job)
 
 static et_status bin_draws(et_draw_kind kind, const et_pass_call *call, binned_draws *binned, et_error *error)
 {
-    ET_TRY(et_draw_list_make(kind, call, &binned->list, error));
-    return et_bins_fill(call, &binned->list, &binned->bins, error);
+    ET_TRY(ET_VARIANT(et_draw_list_make)(kind, call, &binned->list, error));
+    return ET_VARIANT(et_bins_fill)(call, &binned->list, &binned->bins, error);
 }
 
 static void find_line_colors(check_job *job)
@@ -121,44 +136,21 @@ static bool is_zero_in(const et_image *image, et_rect tile)
     return true;
 }
 
-static void zero_in(const et_image *image, et_rect tile)
-{
-    const int bytes = et_formats[image->format].bytes;
-    for (int y = tile.y0; y < tile.y1; y++)
-        memset(pixel_address(image, tile.x0, y, bytes), 0, (size_t)(tile.x1 - tile.x0) * (size_t)bytes);
-}
-
 /* Most tiles of a line's buffer have no triangle, and can only be zero. False if this one needs more work. */
 static bool settle_blank_tile(const check_job *job, et_rect tile)
 {
-    _Static_assert(ET_PIXEL_DECIDED == 0, "the states of a blank tile are zero too");
     const check_output *output = &job->outputs[0];
     const et_judgement *judgement = output->judgement;
-    if (job->pass == ET_PASS_GBUFFER || et_bins_next(&job->drawn.bins, &(et_bin_cursor){.tile = tile}))
+    if (job->pass == ET_PASS_GBUFFER ||
+        ET_VARIANT(et_bins_next)(&job->drawn.bins, &(et_bin_cursor){.tile = tile}))
         return false;
     if (!judgement) {
         zero_in(&output->slot->image, tile);
         zero_in(&output->slot->upper, tile);
         return true;
     }
-    if (!is_zero_in(&output->slot->image, tile) ||
-        (judgement->mask.data && !is_zero_in(&judgement->mask, tile)))
-        return false;
-    if (judgement->states.data)
-        zero_in(&judgement->states, tile);
-    return true;
-}
-
-/* A tile's rows are short and far apart, which the processor does not foresee. */
-static void prefetch_outputs(const check_job *job, et_rect tile)
-{
-    for (const check_output *output = job->outputs; output < job->outputs + job->output_count; output++) {
-        const et_image *image = &output->slot->image;
-        const int bytes = et_formats[image->format].bytes;
-        for (int y = tile.y0; y < tile.y1; y++)
-            for (int offset = 0; offset < (tile.x1 - tile.x0) * bytes; offset += 64)
-                __builtin_prefetch(pixel_address(image, tile.x0, y, bytes) + offset, 0, 2);
-    }
+    return is_zero_in(&output->slot->image, tile) &&
+           (!judgement->mask.data || is_zero_in(&judgement->mask, tile));
 }
 
 static size_t tile_number(et_size size, int x, int y)
@@ -170,26 +162,17 @@ static size_t tile_number(et_size size, int x, int y)
 /* Checks a part of one tile, and adds to its tallies. */
 static void check_part(const check_job *job, et_rect part, workspace *own, et_tally *tallies)
 {
-    if (settle_blank_tile(job, part)) {
-        tallies[0].pixels += (size_t)(part.x1 - part.x0) * (size_t)(part.y1 - part.y0);
+    ET_VARIANT(et_pixels_begin)(&own->pixels, job, part, tallies);
+    if (settle_blank_tile(job, part))
         return;
-    }
     const et_rect blocks = {
         part.x0 & -BLOCK_WIDTH, part.y0 & -BLOCK_HEIGHT,
         et_min(et_divide_up(part.x1, BLOCK_WIDTH) * BLOCK_WIDTH, job->call->size.width),
         et_min(et_divide_up(part.y1, BLOCK_HEIGHT) * BLOCK_HEIGHT, job->call->size.height)};
-    vmask wanted[TILE_BLOCKS];
-    ET_EACH_BLOCK (at, part)
-        wanted[block_index(at)] = block_within(at, part);
-    prefetch_outputs(job, part);
-    own->test.job = own->pixels.job = job;
-    own->test.tile = own->pixels.tile = blocks;
-    ET_VARIANT(et_pass_add_candidates)(&own->test, &own->pixels);
-    if (job->judges)
-        ET_VARIANT(et_pixels_judge)(&own->pixels, wanted, tallies);
-    else
-        ET_EACH_BLOCK (at, blocks)
-            ET_VARIANT(et_pixels_store_bounds)(&own->pixels, at);
+    own->test.job = job;
+    own->test.tile = blocks;
+    ET_VARIANT(et_pass_check)(&own->test, &own->pixels);
+    ET_VARIANT(et_pixels_end)(&own->pixels);
 }
 
 static void check_tile(const void *shared, et_rect tile, int worker)

@@ -4,7 +4,8 @@
  *   vertex_error.c      finds each vertex's true place, and how far a GPU may have it from there
  *   bins.c              sorts the triangles into tiles
  *   triangle_setup.c    clips a triangle, and bounds the errors of its edges and planes
- *   depth_test.c        finds the candidates of each pixel: the triangles that some GPU may show there
+ *   depth_test.c        finds how far away each pixel's visible fragment can be
+ *   candidates.c        visits the candidates of each pixel: the triangles that some GPU may show there
  *   passes.c            applies each pass's own tests, and resolves samples
  *   fragment_shader.c   bounds what each candidate writes
  *   pixels.c            takes the union of those bounds, or looks for one that holds what the GPU wrote

@@ -10,6 +10,8 @@
 #include <math.h>
 #include <stdio.h>
 
+/* Every variant gives the same vertices, and few are wanted here, so it calls those that any CPU runs. */
+
 static const double LEAST_GAP = 0.5; /* pixels */
 
 typedef struct tear_search {
@@ -43,7 +45,7 @@ static et_stream directions_of(const et_hull_settings *hull, const et_mesh *mesh
 static bool place_corner(tear_search *search, uint32_t draw, uint32_t corner, double place[2])
 {
     et_triangle triangle;
-    if (!et_draw_list_triangle(&search->list, draw, corner / 3, &search->cache, &triangle))
+    if (!et_draw_list_triangle_baseline_range(&search->list, draw, corner / 3, &search->cache, &triangle))
         return false;
     const et_window_vertex *vertex = &triangle.vertices[corner % 3];
     place[0] = vertex->x / vertex->w;
@@ -68,7 +70,7 @@ static et_status measure_gap(tear_search *search, uint32_t draw, uint32_t first,
         return ET_OK;
     search->has_splits = true;
     if (!search->list.scene)
-        ET_TRY(et_draw_list_make(ET_DRAW_HULL, call, &search->list, error));
+        ET_TRY(et_draw_list_make_baseline_range(ET_DRAW_HULL, call, &search->list, error));
     double a[2], b[2];
     if (!place_corner(search, draw, first, a) || !place_corner(search, draw, second, b))
         return ET_OK;

@@ -91,14 +91,23 @@ ET_NOINLINE void load_scene_depth(depth_test *test)
     const bool is_exact = job->drawn.list.takes_shortcuts && slot->image.format == ET_FORMAT_R32F &&
                           slot->upper.data == slot->image.data &&
                           job->call->settings->depth.encoding == ET_DEPTH_WINDOW;
-    ET_EACH_BLOCK (at, test->tile) {
-        const lane keys = test->scene_depth[block_index(at)] =
-            is_exact ? depth_key_of(job, lane_exact((vfloat)block_words(&slot->image, at).word[0]))
-                     : scene_depth_keys(job, at);
-        const bool is_defined = mask_all(range_is_defined(keys));
-        const unsigned index = block_limit_index(in_blocks(at.x, at.y));
-        test->scene_nearest[index] = is_defined ? vec_least(keys.lower) : -INFINITY;
-        test->scene_farthest[index] = is_defined ? vec_greatest(keys.upper) : INFINITY;
+    const et_rect blocks = blocks_of(test->tile);
+    ET_EACH_BLOCK (first, blocks) {
+        vfloat nearest[ET_LANES], farthest[ET_LANES]; /* the first are negated */
+        const unsigned within = mask_bits(block_within(first, blocks));
+        for (unsigned i = 0; i < ET_LANES; i++) {
+            const block_place at = group_member(first, i);
+            lane keys = lane_const(0);
+            if (within >> i & 1)
+                keys = test->scene_depth[block_index(at)] =
+                    is_exact
+                        ? depth_key_of(job, lane_exact((vfloat)block_words_as(&slot->image, 4, at).word[0]))
+                        : scene_depth_keys(job, at);
+            nearest[i] = vec_select(range_is_defined(keys), -keys.lower, vec_splat(INFINITY));
+            farthest[i] = vec_select(range_is_defined(keys), keys.upper, vec_splat(INFINITY));
+        }
+        group_store(test->scene_nearest, first, -greatest_of_each(nearest));
+        group_store(test->scene_farthest, first, greatest_of_each(farthest));
     }
 }
 
@@ -121,7 +130,7 @@ ET_INLINE void add_hull(depth_test *test, tile_pixels *pixels)
     if (test->tests_each_fragment)
         load_scene_depth(test);
     ET_VARIANT(et_depth_test_run)(test, &test->job->drawn, PIXEL_CENTRE);
-    ET_VARIANT(et_depth_test_add_candidates)(test, pixels, !test->job->judges);
+    ET_VARIANT(et_candidates_add)(test, pixels, NULL, NULL);
 }
 
 /* A visible object ties with its own depth in the depth buffer, and ranges cannot settle a tie. But a GPU
@@ -132,8 +141,8 @@ ET_INLINE void test_silhouette_centre(depth_test *test, centres *centre)
     vfloat nearest_other[TILE_BLOCKS];
     load_scene_depth(test);
     ET_VARIANT(et_depth_test_run)(test, &test->job->beside, PIXEL_CENTRE);
-    for (int block = 0; block < TILE_BLOCKS; block++)
-        nearest_other[block] = test->blocks[block].of_the_possible.lower;
+    ET_EACH_BLOCK (at, test->tile)
+        nearest_other[block_index(at)] = test->blocks[block_index(at)].of_the_possible.lower;
     ET_VARIANT(et_depth_test_run)(test, &test->job->drawn, PIXEL_CENTRE);
     ET_EACH_BLOCK (at, test->tile) {
         const unsigned block = block_index(at);
@@ -178,6 +187,8 @@ ET_INLINE lane decoded_mean(lane mean)
 
 /* The sums of a pixel's samples, as they are and with their colours encoded as sRGB. */
 typedef struct sample_sums {
+    bool is_srgb;
+    int sample; /* the one that is being added */
     lane linear[TILE_BLOCKS][4], encoded[TILE_BLOCKS][3];
 } sample_sums;
 
@@ -186,22 +197,16 @@ ET_INLINE void sum_add(lane *sum, bool is_first, vfloat lower, vfloat upper)
     *sum = is_first ? (lane){lower, upper} : (lane){sum->lower + lower, sum->upper + upper};
 }
 
-static void sum_samples(depth_test *test, tile_pixels *pixels, const centres *centre, bool is_srgb,
-                        sample_sums *sums)
+static void sum_sample(tile_pixels *pixels, void *user)
 {
-    const check_job *job = test->job;
-    for (int sample = 0; sample < 4; sample++) {
-        test_silhouette_sample(test, centre, FOUR_SAMPLES[sample]);
-        ET_VARIANT(et_depth_test_add_candidates)(test, pixels, true);
-        ET_EACH_BLOCK (at, test->tile) {
-            const lane *terms = pixels->ranges + first_channel_of(job, at);
-            for (int i = 0; i < job->channel_count; i++)
-                sum_add(&sums->linear[block_index(at)][i], sample == 0, terms[i].lower, terms[i].upper);
-            for (int i = 0; is_srgb && i < 3; i++)
-                sum_add(&sums->encoded[block_index(at)][i], sample == 0, linear_to_srgb(terms[i].lower),
-                        linear_to_srgb(terms[i].upper));
-        }
-    }
+    sample_sums *sums = user;
+    const lane *terms = pixels->outcome.ranges;
+    const unsigned block = block_index(pixels->at);
+    for (int i = 0; i < pixels->job->channel_count; i++)
+        sum_add(&sums->linear[block][i], sums->sample == 0, terms[i].lower, terms[i].upper);
+    for (int i = 0; sums->is_srgb && i < 3; i++)
+        sum_add(&sums->encoded[block][i], sums->sample == 0, linear_to_srgb(terms[i].lower),
+                linear_to_srgb(terms[i].upper));
 }
 
 ET_INLINE void add_resolved(depth_test *test, tile_pixels *pixels, const centres *centre)
@@ -211,8 +216,11 @@ ET_INLINE void add_resolved(depth_test *test, tile_pixels *pixels, const centres
     const bool may_average_codes =
         ET_ALLOWED(RESOLVE_ENCODED) > 0 && format->kind == ET_KIND_SRGB && job->channel_count == 4;
     sample_sums sums;
-    sum_samples(test, pixels, centre, may_average_codes, &sums);
-    ET_VARIANT(et_pixels_clear)(pixels, !job->judges);
+    sums.is_srgb = may_average_codes;
+    for (sums.sample = 0; sums.sample < 4; sums.sample++) {
+        test_silhouette_sample(test, centre, FOUR_SAMPLES[sums.sample]);
+        ET_VARIANT(et_candidates_add)(test, pixels, sum_sample, &sums);
+    }
     float steps[4] = {0};
     for (int channel = 0; channel < job->channel_count; channel++)
         steps[channel] = (float)et_texel_step(format, channel, 0.5);
@@ -220,13 +228,15 @@ ET_INLINE void add_resolved(depth_test *test, tile_pixels *pixels, const centres
         lane values[4];
         for (int channel = 0; channel < job->channel_count; channel++)
             values[channel] = resolve_samples(sums.linear[block_index(at)][channel], steps[channel]);
-        ET_VARIANT(et_pixels_add)(pixels, at, mask_first(ET_LANES), values);
-        if (!may_average_codes)
-            continue;
-        for (int channel = 0; channel < 3; channel++)
-            values[channel] =
-                decoded_mean(resolve_samples(sums.encoded[block_index(at)][channel], 1.0f / 255));
-        ET_VARIANT(et_pixels_add)(pixels, at, mask_first(ET_LANES), values);
+        ET_VARIANT(et_pixels_open)(pixels, at, !job->judges);
+        ET_VARIANT(et_pixels_add)(pixels, mask_first(ET_LANES), values);
+        if (may_average_codes) {
+            for (int channel = 0; channel < 3; channel++)
+                values[channel] =
+                    decoded_mean(resolve_samples(sums.encoded[block_index(at)][channel], 1.0f / 255));
+            ET_VARIANT(et_pixels_add)(pixels, mask_first(ET_LANES), values);
+        }
+        ET_VARIANT(et_pixels_close)(pixels);
     }
 }
 
@@ -245,22 +255,31 @@ ET_INLINE void add_silhouette(depth_test *test, tile_pixels *pixels)
     if (is_multisampled)
         add_resolved(test, pixels, &centre);
     else
-        ET_VARIANT(et_depth_test_add_candidates)(test, pixels, !test->job->judges);
+        ET_VARIANT(et_candidates_add)(test, pixels, NULL, NULL);
 }
 
-void ET_VARIANT(et_pass_add_candidates)(depth_test *test, tile_pixels *pixels)
+ET_INLINE void add_gbuffer(depth_test *test, tile_pixels *pixels)
+{
+    const check_job *job = test->job;
+    test->guesses_limits =
+        job->judges && job->drawn.list.takes_shortcuts && et_call_image(job->call, ET_BUFFER_DEPTH)->data;
+    if (test->guesses_limits)
+        load_scene_depth(test);
+    ET_VARIANT(et_depth_test_run)(test, &job->drawn, PIXEL_CENTRE);
+    ET_VARIANT(et_candidates_add)(test, pixels, NULL, NULL);
+}
+
+void ET_VARIANT(et_pass_check)(depth_test *test, tile_pixels *pixels)
 {
     const check_job *job = test->job;
     test->order = NEAREST_WINS;
-    test->tests_each_fragment = false;
+    test->guesses_limits = test->tests_each_fragment = false;
     for (int block = 0; block < TILE_BLOCKS; block++)
         test->shown[block] = lane_known(mask_first(ET_LANES));
-    if (job->pass == ET_PASS_HULL) {
+    if (job->pass == ET_PASS_HULL)
         add_hull(test, pixels);
-    } else if (job->pass == ET_PASS_SILHOUETTE) {
+    else if (job->pass == ET_PASS_SILHOUETTE)
         add_silhouette(test, pixels);
-    } else {
-        ET_VARIANT(et_depth_test_run)(test, &job->drawn, PIXEL_CENTRE);
-        ET_VARIANT(et_depth_test_add_candidates)(test, pixels, !job->judges);
-    }
+    else
+        add_gbuffer(test, pixels);
 }

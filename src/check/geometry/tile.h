@@ -5,6 +5,7 @@
 
 #include "check/geometry/geometry.h"
 #include "check/geometry/triangle.h"
+#include "raster/quads_inl.h"
 #include "sample/target.h"
 
 enum {
@@ -19,6 +20,7 @@ typedef struct check_output {
     const et_judgement *judgement; /* NULL if it is to be bounded */
     int first_channel, channels;
     int fault_cost; /* where no candidate explains a pixel, the one whose faults cost least takes the blame */
+    float units;    /* of its tally, in a value of 1 */
 } check_output;
 
 typedef struct binned_draws {
@@ -40,7 +42,10 @@ typedef struct check_job {
     float srgb[256];          /* the value of each code */
     check_output outputs[MAX_OUTPUTS];
     int output_count, channel_count;
-    bool judges; /* otherwise it writes bounds */
+    unsigned id_output,
+        albedo_output; /* the bit of each among the outputs; 0 unless it is one, in one word */
+    bool has_mask;     /* some output's judgement */
+    bool judges;       /* otherwise it writes bounds */
 } check_job;
 
 enum {
@@ -120,11 +125,40 @@ ET_INLINE void block_copy(const et_image *image, block_place at, char packed[ET_
         block_copy_as(image, bytes, at, packed, to_image);
 }
 
-ET_INLINE vwords block_words(const et_image *image, block_place at)
+ET_NOINLINE vwords block_words_copied(const et_image *image, block_place at)
 {
     char packed[ET_PIXELS_BYTES];
     block_copy(image, at, packed, false);
     return words_load(packed, et_formats[image->format].bytes, ET_LANES);
+}
+
+/* `bytes` is the size of a pixel. Whole words go straight into registers. */
+ET_INLINE vwords block_words_as(const et_image *image, int bytes, block_place at)
+{
+    if ((bytes != 4 && bytes != 8) || at.x + BLOCK_WIDTH > image->width ||
+        at.y + BLOCK_HEIGHT > image->height)
+        return block_words_copied(image, at);
+    const float *rows[BLOCK_HEIGHT];
+    ET_UNROLL
+    for (int row = 0; row < BLOCK_HEIGHT; row++)
+        rows[row] = (const void *)pixel_address(image, at.x, at.y + row, bytes);
+    const vfloat left = quads_join(rows, 1, 0);
+    if (bytes == 4)
+        return (vwords){{(vint)left}};
+    const vfloat right = quads_join(rows, 1, 4);
+    return (vwords){{(vint)ET_QUADS_SHUFFLE(left, right, 0x88), (vint)ET_QUADS_SHUFFLE(left, right, 0xdd)}};
+}
+
+ET_INLINE vwords block_words(const et_image *image, block_place at)
+{
+    return block_words_as(image, et_formats[image->format].bytes, at);
+}
+
+ET_INLINE void zero_in(const et_image *image, et_rect tile)
+{
+    const int bytes = et_formats[image->format].bytes;
+    for (int y = tile.y0; y < tile.y1; y++)
+        memset(pixel_address(image, tile.x0, y, bytes), 0, (size_t)(tile.x1 - tile.x0) * (size_t)bytes);
 }
 
 /* A block's bounds in a buffer's format, as a buffer of one row. */
@@ -147,11 +181,6 @@ ET_INLINE void integer_to_halves(vint value, lane halves[2])
 {
     halves[0] = lane_exact(vec_from_int(value & 0xffff));
     halves[1] = lane_exact(vec_from_int(value >> 16 & 0xffff));
-}
-
-ET_INLINE size_t first_channel_of(const check_job *job, block_place at)
-{
-    return (size_t)block_index(at) * (size_t)job->channel_count;
 }
 
 /* A triangle at a block of pixels. */
@@ -186,39 +215,53 @@ ET_INLINE vfloat interpolant_error(const et_interpolant *interpolant, const frag
 typedef struct surface {
     const et_draw *draw;
     uint32_t id, section;
-    bool is_turned; /* it is shaded as if snapping had turned it over */
+    unsigned flat_outputs; /* a bit for each of the job's that is the same all over the draw */
+    bool is_turned;        /* it is shaded as if snapping had turned it over */
     et_attributes attributes;
 } surface;
 
-/* Fills the job's channels with what gbuffer.frag may write. */
-void ET_VARIANT(et_fragment_shade)(const check_job *job, const surface *s, const fragment *f, lane *values);
+/* Fills the channels of some of the job's outputs, a bit for each, with what gbuffer.frag may write. */
+void ET_VARIANT(et_fragment_shade)(const check_job *job, unsigned outputs, const surface *s,
+                                   const fragment *f, lane *values);
 
 /* Whether the fragment's alpha reaches the draw's cutoff. */
 lane_mask ET_VARIANT(et_fragment_alpha_test)(const check_job *job, const surface *s, const fragment *f);
 
 /* pixels.c */
 
-/* How well the candidates so far explain the pixels of a block. */
-typedef struct block_match {
+/* What the candidates so far leave at the pixels of a block: their union, or how well they match what is
+ * stored. */
+typedef struct block_outcome {
     vint faults; /* of the closest candidate: a bit for each output that it fails, under the sum of their
                     costs */
     vint undecided, undefined; /* a bit for each output that some candidate leaves so */
     /* Of each output, in any candidate: the widest range, and the greatest sum of the ranges' widths. */
     vfloat widest[MAX_OUTPUTS], widths[MAX_OUTPUTS];
-    const stored_value *stored[MAX_OUTPUTS]; /* the channels of each output, among those of the tile */
-} block_match;
+    lane ranges[MAX_CHANNELS]; /* the union, or those of the closest candidate */
+} block_outcome;
 
-/* What the candidates leave at the pixels of a tile. `ranges` and `stored` hold the job's count of channels
- * for each block. */
+/* The pixels of a tile. One block is open at a time, so that all its work stays in the nearest cache. */
 typedef struct tile_pixels {
     const check_job *job;
-    et_rect tile;
-    bool takes_union;                        /* or else it matches the candidates with what is stored */
-    lane ranges[TILE_BLOCKS * MAX_CHANNELS]; /* the union, or those of the closest candidate */
-    stored_value stored[TILE_BLOCKS * MAX_CHANNELS];
-    block_match matches[TILE_BLOCKS];
-    bool is_blank[TILE_BLOCKS]; /* no line can be there and none is stored, so it has no match and is legal */
+    et_rect wanted;
+    et_tally *tallies;          /* one for each output, if the job judges */
+    vfloat widths[MAX_OUTPUTS]; /* on their way to the tallies */
+    block_place at;
+    bool takes_union; /* or else it matches the candidates with what is stored */
+    block_outcome outcome;
+    stored_value stored[MAX_CHANNELS];
+    /* For shortcuts. */
+    uint32_t settled_id; /* of a draw whose flat outputs are the only legal values at `settled`; or 0 */
+    vmask settled;
+    bool has_decoded;
+    vint decoded[MAX_OUTPUTS]; /* the first word of each output's pixels, of the block in `stored` */
 } tile_pixels;
+
+/* Whether blocks of this format often repeat, and one word a pixel tells that they do. */
+ET_INLINE bool repeats_by_words(const et_format_info *format)
+{
+    return format->bytes <= 4 && format->kind != ET_KIND_FLOAT;
+}
 
 /* The first `channels` of a block of the slot's image. */
 void ET_VARIANT(et_block_load_stored)(const et_slot *slot, block_place at, int channels,
@@ -226,29 +269,52 @@ void ET_VARIANT(et_block_load_stored)(const et_slot *slot, block_place at, int c
 /* The least and the greatest that a GPU may store for a value. `stored` may be `value`. */
 void ET_VARIANT(et_block_round)(const et_slot *like, const lane value[4], lane stored[4]);
 
-/* Forgets all candidates. The job and the tile are already set. */
-void ET_VARIANT(et_pixels_clear)(tile_pixels *pixels, bool takes_union);
-void ET_VARIANT(et_pixels_add)(tile_pixels *pixels, block_place at, vmask where, const lane *values);
-/* Notes where a line may be there or not. */
-void ET_VARIANT(et_pixels_note_either)(tile_pixels *pixels, block_place at, vmask where);
-void ET_VARIANT(et_pixels_store_bounds)(const tile_pixels *pixels, block_place at);
-/* Writes the states of the pixels that are `wanted`, and counts them in the tally of each output. */
-void ET_VARIANT(et_pixels_judge)(const tile_pixels *pixels, const vmask wanted[TILE_BLOCKS],
+/* Starts on the `wanted` part of a tile. A judged pixel is decided and legal unless closing its block says
+ * otherwise. */
+void ET_VARIANT(et_pixels_begin)(tile_pixels *pixels, const check_job *job, et_rect wanted,
                                  et_tally *tallies);
+void ET_VARIANT(et_pixels_end)(const tile_pixels *pixels);
+
+/* Opens a block, with no candidates. */
+void ET_VARIANT(et_pixels_open)(tile_pixels *pixels, block_place at, bool takes_union);
+void ET_VARIANT(et_pixels_add)(tile_pixels *pixels, vmask where, const lane *values);
+/* The same for a fragment of the G-buffer, which it shades. */
+void ET_VARIANT(et_pixels_add_shaded)(tile_pixels *pixels, const surface *s, const fragment *f);
+/* Notes where a line may be there or not. */
+void ET_VARIANT(et_pixels_note_either)(tile_pixels *pixels, vmask where);
+/* Stores the block's bounds; or writes its states, and counts them in the tally of each output. */
+void ET_VARIANT(et_pixels_close)(tile_pixels *pixels);
 
 /* depth_test.c */
 
 static const double PIXEL_CENTRE[2] = {0.5, 0.5};
 
-enum {
-    KEPT_CANDIDATES = 4096 /* any more are set up again for the second sweep */
-};
-
 /* A triangle that may be visible somewhere in the tile. */
 typedef struct candidate {
     const et_bin_entry *entry;
     et_triangle_setup setup;
+    surface surface; /* its draw is NULL until it is first shaded */
 } candidate;
+
+enum {
+    KEPT_CANDIDATES = 2048,
+    KEPT_FRAGMENTS = 64 * TILE_BLOCKS,
+    END_OF_LIST = 0
+};
+
+typedef struct fragment_link {
+    uint16_t next, candidate;
+} fragment_link;
+
+/* The fragments that could win when they were drawn, as a list for each block, in the order of the bins. */
+typedef struct fragment_lists {
+    int candidate_count, count;
+    bool have_overflowed; /* so they lack some, and must be made again, a batch at a time */
+    uint16_t last[TILE_BLOCKS];
+    fragment_link links[TILE_BLOCKS + KEPT_FRAGMENTS]; /* the first are the heads of the lists */
+    vfloat least_keys[KEPT_FRAGMENTS];                 /* NaN where a fragment surely is not */
+    candidate candidates[KEPT_CANDIDATES];
+} fragment_lists;
 
 /* Depth keys of the fragments at a block. The least key wins. */
 typedef struct block_depths {
@@ -267,42 +333,74 @@ typedef enum fragment_order {
     ANY_WINS /* they all look the same, so only coverage is wanted */
 } fragment_order;
 
+/* A number for each block, by block_index, and room to load a group at any of them. */
+typedef float block_values[TILE_BLOCKS + BLOCK_HEIGHT * TILE_COLUMNS];
+
 typedef struct depth_test {
     const check_job *job;
     const binned_draws *draws; /* of the last run, whose vertices are in the cache; at first NULL */
     const double *sample;
     et_rect tile;
     fragment_order order;
+    bool guesses_limits;          /* from `scene_farthest` */
     bool tests_each_fragment;     /* against `scene_depth` */
     lane_mask shown[TILE_BLOCKS]; /* where the winner is written, not the background */
-    int kept_count;
-    et_bin_cursor after_kept;
     et_vertex_cache cache;
     block_depths blocks[TILE_BLOCKS];
-    float block_limits[TILE_BLOCKS]; /* the greatest limit in each, by block_limit_index */
     lane scene_depth[TILE_BLOCKS];
-    float scene_nearest[TILE_BLOCKS], scene_farthest[TILE_BLOCKS]; /* of each block, by block_limit_index */
-    candidate kept[KEPT_CANDIDATES + 1];
+    block_values block_limits; /* no limit in a block is greater; NaN if it takes no more fragments */
+    block_values scene_nearest, scene_farthest;
+    fragment_lists lists;
+    block_outcome unfinished[TILE_BLOCKS]; /* between batches */
 } depth_test;
-
-/* Blocks of blocks are contiguous, so that one load gets their limits. `block` counts blocks. */
-ET_INLINE unsigned block_limit_index(block_place block)
-{
-    const unsigned x = (unsigned)block.x % TILE_COLUMNS, y = (unsigned)block.y % (TILE_BLOCKS / TILE_COLUMNS);
-    return y / BLOCK_HEIGHT * BLOCK_HEIGHT * TILE_COLUMNS + x / BLOCK_WIDTH * ET_LANES +
-           y % BLOCK_HEIGHT * BLOCK_WIDTH + x % BLOCK_WIDTH;
-}
-
-ET_INLINE block_place in_blocks(int x, int y)
-{
-    return (block_place){(int)((unsigned)x / BLOCK_WIDTH), (int)((unsigned)y / BLOCK_HEIGHT)};
-}
 
 /* The blocks that a rectangle of pixels touches. */
 ET_INLINE et_rect blocks_of(et_rect box)
 {
-    const block_place low = in_blocks(box.x0, box.y0), high = in_blocks(box.x1 - 1, box.y1 - 1);
-    return (et_rect){low.x, low.y, high.x + 1, high.y + 1};
+    return (et_rect){(int)((unsigned)box.x0 / BLOCK_WIDTH), (int)((unsigned)box.y0 / BLOCK_HEIGHT),
+                     (int)((unsigned)(box.x1 - 1) / BLOCK_WIDTH) + 1,
+                     (int)((unsigned)(box.y1 - 1) / BLOCK_HEIGHT) + 1};
+}
+
+/* A group is a block of blocks, with a lane for each. This visits the groups that cover a rectangle of
+ * blocks, from its corner. `first` counts blocks. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `first` is a name being declared */
+#define ET_EACH_GROUP(first, blocks)                                                                         \
+    for (block_place first = {0, (blocks).y0}; first.y < (blocks).y1; first.y += BLOCK_HEIGHT)               \
+        for (first.x = (blocks).x0; first.x < (blocks).x1; first.x += BLOCK_WIDTH)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The pixels of a group's block `i`. */
+ET_INLINE block_place group_member(block_place first, unsigned i)
+{
+    return (block_place){(first.x + (int)(i % BLOCK_WIDTH)) * BLOCK_WIDTH,
+                         (first.y + (int)(i / BLOCK_WIDTH)) * BLOCK_HEIGHT};
+}
+
+/* Lanes beyond the tile get any value. */
+ET_INLINE vfloat group_load(const block_values values, block_place first)
+{
+    return (vfloat)quads_load((const int32_t *)values + block_index(group_member(first, 0)), TILE_COLUMNS);
+}
+
+/* For a group of ET_EACH_BLOCK, which lies within the tile. */
+ET_INLINE void group_store(block_values values, block_place first, vfloat group)
+{
+    quads_store((int32_t *)values + block_index(group_member(first, 0)), TILE_COLUMNS, (vint)group);
+}
+
+/* The greatest in each of ET_LANES vectors, which it overwrites. None may hold NaN. */
+ET_INLINE vfloat greatest_of_each(vfloat values[ET_LANES])
+{
+    ET_UNROLL
+    for (ptrdiff_t count = ET_LANES / 2; count > 0; count /= 2) {
+        ET_UNROLL
+        for (ptrdiff_t i = 0; i < count; i++) {
+            const vint a = (vint)values[2 * i], b = (vint)values[2 * i + 1];
+            values[i] = vec_max((vfloat)vint_even(a, b), (vfloat)vint_odd(a, b));
+        }
+    }
+    return values[0];
 }
 
 /* The nearest fragment, where there is one. */
@@ -330,17 +428,36 @@ ET_INLINE lane_mask visibility_test(et_visibility visibility, lane_mask in_front
     return visibility == ET_VISIBILITY_HIDDEN ? lane_not(in_front) : in_front;
 }
 
-/* Finds the farthest that the visible fragment of each pixel can be. The job, the tile and the rules are
- * already set. `sample` is its offset in the pixel. */
+ET_INLINE bool is_cut_out(const depth_test *test, const et_draw *draw)
+{
+    return draw->alpha_cutoff > 0 && et_stage_cuts_out(&test->draws->list.stage);
+}
+
+/* Finds the farthest that the visible fragment of each pixel can be, and lists the fragments. The job, the
+ * tile and the rules are already set. `sample` is its offset in the pixel. */
 void ET_VARIANT(et_depth_test_run)(depth_test *test, const binned_draws *draws, const double sample[2]);
 
-/* After that, clears the pixels and adds every candidate: each fragment that may be as near, and the
- * background where no fragment is sure. */
-void ET_VARIANT(et_depth_test_add_candidates)(depth_test *test, tile_pixels *pixels, bool takes_union);
+/* After a run whose lists overflowed, fills them with the next batch of fragments. False if that is the last.
+ */
+bool ET_VARIANT(et_depth_test_list_batch)(depth_test *test, et_bin_cursor *cursor);
+
+/* candidates.c */
+
+/* Sets up the triangle to be shaded with `attributes`, and for its alpha mask if it has one. */
+void ET_VARIANT(et_surface_make)(const depth_test *test, const candidate *triangle, et_buffer_set attributes,
+                                 surface *s);
+
+/* Receives each block while it is open. */
+typedef void block_function(tile_pixels *pixels, void *user);
+
+/* After a run, opens each block, adds every candidate, and hands it to `then`; or closes it, if that is NULL.
+ * The candidates are each fragment that may be as near as the limit, and the background where none is sure.
+ */
+void ET_VARIANT(et_candidates_add)(depth_test *test, tile_pixels *pixels, block_function *then, void *user);
 
 /* passes.c */
 
-/* Adds the candidates of the job's pass. */
-void ET_VARIANT(et_pass_add_candidates)(depth_test *test, tile_pixels *pixels);
+/* Draws the job's pass, and closes each block. */
+void ET_VARIANT(et_pass_check)(depth_test *test, tile_pixels *pixels);
 
 #endif

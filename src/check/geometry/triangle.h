@@ -4,7 +4,7 @@
 #define ET_CHECK_GEOMETRY_TRIANGLE_H
 
 #include "base/rect.h"
-#include "lane/variant.h"
+#include "check/geometry/double4.h"
 #include "pass/pass.h"
 #include "raster/scene.h"
 
@@ -14,23 +14,24 @@
 /* A relative error that is at least one ULP of binary32. */
 #define ET_ULP 0x1p-23
 
-static inline double et_greater(double a, double b)
-{
-    return a > b ? a : b;
-}
-
-static inline double et_lesser(double a, double b)
-{
-    return a < b ? a : b;
-}
-
 /* vertex_error.c */
 
-/* Homogeneous window coordinates: x / w and y / w are in pixels, and z / w is window depth. */
 typedef struct et_window_vertex {
-    double x, y, z, w;
-    double shift;            /* x / w and y / w may be off by this over w */
-    double z_error, w_error; /* of clip z, on the scale of window depth, and of w */
+    /* Homogeneous window coordinates: x / w and y / w are in pixels, and z / w is window depth. */
+    union {
+        double4 place;
+        struct {
+            double x, y, z, w;
+        };
+    };
+    union {
+        double4 errors;
+        struct {
+            double shift;            /* x / w and y / w may be off by this over w */
+            double z_error, w_error; /* of clip z, on the scale of window depth, and of w */
+        };
+    };
+    double4 screen; /* x, y, z and 1, over w */
     /* A hash that vertices share if every GPU puts them at one place; 0 where that is not promised. */
     uint32_t identity;
 } et_window_vertex;
@@ -46,30 +47,33 @@ enum {
     ET_CLIP_PLANES = 6
 };
 
+/* Of the planes at the low and at the high end of x, y and z. Plane i is end i % 2 of axis i / 2. */
+typedef struct et_plane_values {
+    double4 ends[2];
+} et_plane_values;
+
 /* Not negative inside. */
-static inline double et_plane_distance(int plane, double x, double y, double z, double w, et_size size)
+ET_INLINE et_plane_values et_plane_distances(double4 place, et_size size)
 {
-    const double distances[ET_CLIP_PLANES] = {x, size.width * w - x, y, size.height * w - y, z, w - z};
-    return distances[plane];
+    return (et_plane_values){{place, (double4){size.width, size.height, 1, 1} * place[3] - place}};
 }
 
-static inline double et_plane_margin(int plane, const et_window_vertex *vertex, const et_viewport *viewport)
+ET_INLINE et_plane_values et_plane_margins(const et_window_vertex *vertex, const et_viewport *viewport)
 {
-    const double w_share = plane == 4 ? viewport->depth_origin : 1 - viewport->depth_origin;
-    return plane < 4 ? vertex->shift : vertex->z_error + w_share * vertex->w_error;
+    const double shift = vertex->shift, origin = viewport->depth_origin;
+    return (et_plane_values){{{shift, shift, vertex->z_error + origin * vertex->w_error, 0},
+                              {shift, shift, vertex->z_error + (1 - origin) * vertex->w_error, 0}}};
 }
 
-/* A bit for each plane that the vertex is outside of, once the planes have moved out by `margins`. */
-static inline unsigned et_outcode(const et_window_vertex *vertex, double margins, const et_viewport *viewport)
+/* Bit 4 * end + axis is set for each plane that the vertex is outside of, once the planes have moved out by
+ * `margins`. */
+ET_INLINE unsigned et_outcode(const et_window_vertex *vertex, double margins, const et_viewport *viewport)
 {
-    unsigned code = 0;
-    ET_UNROLL
-    for (int plane = 0; plane < ET_CLIP_PLANES; plane++) {
-        const double distance =
-            et_plane_distance(plane, vertex->x, vertex->y, vertex->z, vertex->w, viewport->size);
-        code |= (unsigned)(distance + margins * et_plane_margin(plane, vertex, viewport) < 0) << plane;
-    }
-    return code;
+    const et_plane_values distance = et_plane_distances(vertex->place, viewport->size),
+                          margin = et_plane_margins(vertex, viewport);
+    return (double4_negatives(distance.ends[0] + margins * margin.ends[0]) |
+            double4_negatives(distance.ends[1] + margins * margin.ends[1]) << 4) &
+           0x77;
 }
 
 typedef enum et_facing {
@@ -95,7 +99,7 @@ typedef enum et_draw_kind {
 
 /* Column-major, to the homogeneous window coordinates of et_window_vertex. */
 typedef struct et_window_matrix {
-    double column[4][4];
+    double4 column[4];
 } et_window_matrix;
 
 typedef struct et_draw_transform {
@@ -121,7 +125,9 @@ typedef struct et_draw_list {
 } et_draw_list;
 
 /* The scene must be valid. The arrays are the context's scratch memory. */
-et_status et_draw_list_make(et_draw_kind kind, const et_pass_call *call, et_draw_list *list, et_error *error);
+typedef et_status et_list_function(et_draw_kind kind, const et_pass_call *call, et_draw_list *list,
+                                   et_error *error);
+ET_DECLARE_VARIANTS(et_list_function, et_draw_list_make);
 
 enum {
     ET_CACHED_VERTICES = 1024
@@ -141,47 +147,66 @@ static inline void et_vertex_cache_clear(et_vertex_cache *cache)
 
 /* False if `count` triangles of a draw surely miss every one of the rectangles. It is far quicker than
  * making them. */
-bool et_draw_list_may_touch(const et_draw_list *list, uint32_t draw, uint32_t first, uint32_t count,
-                            const et_rect *rects, int rect_count);
+bool ET_VARIANT(et_draw_list_may_touch)(const et_draw_list *list, uint32_t draw, uint32_t first,
+                                        uint32_t count, const et_rect *rects, int rect_count);
 
 /* False if every GPU drops the triangle. */
-bool et_draw_list_triangle(const et_draw_list *list, uint32_t draw, uint32_t index, et_vertex_cache *cache,
-                           et_triangle *triangle);
+typedef bool et_triangle_function(const et_draw_list *list, uint32_t draw, uint32_t index,
+                                  et_vertex_cache *cache, et_triangle *triangle);
+ET_DECLARE_VARIANTS(et_triangle_function, et_draw_list_triangle);
 
 /* The triangle's value in the section buffer. */
-uint32_t et_draw_list_section(const et_draw_list *list, uint32_t draw, uint32_t index);
+uint32_t ET_VARIANT(et_draw_list_section)(const et_draw_list *list, uint32_t draw, uint32_t index);
 
 /* A vector, and a bound on the magnitudes of the terms that were summed for each component. */
 typedef struct et_sized_vector {
-    double value[3], size[3];
+    double4 value, size; /* the fourth lanes mean nothing */
 } et_sized_vector;
 
-static inline et_sized_vector et_sized_vector_of(const float value[3])
+ET_INLINE et_sized_vector et_sized_vector_of(const float value[3])
 {
-    return (et_sized_vector){
-        {value[0], value[1], value[2]},
-        {__builtin_fabsf(value[0]), __builtin_fabsf(value[1]), __builtin_fabsf(value[2])}};
+    const double4 wide = double4_widen((float4){value[0], value[1], value[2], 0});
+    return (et_sized_vector){wide, double4_abs(wide)};
 }
 
 /* matrix * (vector, w) */
-static inline et_sized_vector et_sized_transform(const et_matrix *matrix, const et_sized_vector *vector,
-                                                 double w)
+ET_INLINE et_sized_vector et_sized_transform(const et_matrix *matrix, const et_sized_vector *vector, double w)
 {
     et_sized_vector result;
+    result.value = double4_load(matrix->column[3]) * w;
+    result.size = double4_abs(result.value);
     ET_UNROLL
-    for (int row = 0; row < 3; row++) {
-        result.value[row] = matrix->column[3][row] * w;
-        result.size[row] = __builtin_fabs(result.value[row]);
-        ET_UNROLL
-        for (int column = 0; column < 3; column++) {
-            result.value[row] += matrix->column[column][row] * vector->value[column];
-            result.size[row] += __builtin_fabsf(matrix->column[column][row]) * vector->size[column];
-        }
+    for (int i = 0; i < 3; i++) {
+        const double4 column = double4_load(matrix->column[i]);
+        result.value += column * vector->value[i];
+        result.size += double4_abs(column) * vector->size[i];
     }
     return result;
 }
 
 /* triangle_setup.c */
+
+/* The arithmetic of a rasterizer, in ULPs. */
+enum {
+    VALUE_ULPS = 4,  /* of a plane's largest value: the sums that evaluate it, there and here */
+    VERTEX_ULPS = 3, /* of a vertex's value: times 1 / w, which is a division */
+    CUT_ULPS = 4,    /* of a vertex's value: the clipper's interpolation */
+    SLOPE_ULPS = 6,  /* times length / height: cancellation in the area and in the gradient */
+    ANCHOR_ULPS = 4  /* of the gradient, times the distance to where the plane is anchored */
+};
+
+#define EDGE_ROUNDING 0x1p-14 /* pixels: evaluating an edge in binary32 within a tile */
+
+/* Snapping to any grid up to `snap` leaves a triangle either no area or at least a cell's worth. */
+static inline float et_thinness_of(double height, double length, double snap, double drift)
+{
+    const double unsnapped = height - 2 * drift;
+    if (!(unsnapped > 0))
+        return INFINITY;
+    const double snapped = et_greater(unsnapped - 2 * snap, unsnapped * unsnapped / (8 * length));
+    /* Once rounding may halve the area, no bound of the first order holds. */
+    return SLOPE_ULPS * ET_ULP * length < snapped / 2 ? (float)(1 / snapped) : INFINITY;
+}
 
 /* What a box of pixels and a distance say of a triangle before it is set up. */
 typedef struct et_extent {
@@ -242,16 +267,15 @@ typedef struct et_triangle_setup {
     float greatest_thinness; /* in the seams too */
     int seam_count;
     et_seam seams[ET_MAX_SEAMS];
-    float edge_weight[3];        /* turns an edge's distance into its vertex's weight */
-    float edge_shift[3];         /* turns it into the shift that the vertex's error causes */
+    float4 edge_weight;          /* turns an edge's distance into its vertex's weight */
+    float4 edge_shift;           /* turns it into the shift that the vertex's error causes */
     float fan_shift, fan_weight; /* times thinness: the same two, for a triangle of the clipper's fan */
     et_interpolant inverse_w, depth;
     float w_error;
 
     /* For setting up further interpolants. */
     et_screen_polygon polygon;
-    double weights[3][3]; /* of each vertex, over w: as origin, per_x and per_y */
-    double vertex_w[3];
+    double4 weights[3]; /* the origin, per_x and per_y of each vertex's, over w */
     double length, anchor_distance, vertex_distance;
     bool clipped;
 } et_triangle_setup;
@@ -263,19 +287,21 @@ typedef struct et_attributes {
 } et_attributes;
 
 /* For the three vertices of a triangle that may be cut. */
-void et_triangle_add_clipper_errors(et_window_vertex *vertices, const et_viewport *viewport);
+void ET_VARIANT(et_triangle_add_clipper_errors)(et_window_vertex *vertices, const et_viewport *viewport);
 
 /* False if no GPU lets the triangle cover a sample. */
-bool et_triangle_extent(const et_window_vertex vertices[3], bool clipped, const et_viewport *viewport,
-                        et_extent *extent);
+bool ET_VARIANT(et_triangle_extent)(const et_window_vertex vertices[3], bool clipped,
+                                    const et_viewport *viewport, et_extent *extent);
 
 /* `sample` is the offset of the sample in each pixel. False if no GPU lets it cover a sample of the tile. */
-bool et_triangle_set_up(const et_triangle *triangle, const et_extent *extent, const et_viewport *viewport,
-                        et_rect tile, const double sample[2], et_triangle_setup *setup);
+bool ET_VARIANT(et_triangle_set_up)(const et_triangle *triangle, const et_extent *extent,
+                                    const et_viewport *viewport, et_rect tile, const double sample[2],
+                                    et_triangle_setup *setup);
 
 /* Sets up the planes of the attributes that the `wanted` buffers need. */
-void et_attributes_set_up(const et_draw_list *list, uint32_t draw, uint32_t index,
-                          const et_triangle_setup *setup, et_buffer_set wanted, et_attributes *attributes);
+void ET_VARIANT(et_attributes_set_up)(const et_draw_list *list, uint32_t draw, uint32_t index,
+                                      const et_triangle_setup *setup, et_buffer_set wanted,
+                                      et_attributes *attributes);
 
 /* bins.c */
 
@@ -288,6 +314,7 @@ enum {
 typedef struct et_bin_entry {
     et_extent extent;
     uint32_t draw, triangle;
+    float nearest; /* no fragment's window depth is less; if depth is reversed, this is of its negation */
 } et_bin_entry;
 
 typedef struct et_bins {
@@ -299,7 +326,8 @@ typedef struct et_bins {
 } et_bins;
 
 /* In the context's scratch memory. The order of the entries does not depend on the threads. */
-et_status et_bins_fill(const et_pass_call *call, const et_draw_list *list, et_bins *bins, et_error *error);
+et_status ET_VARIANT(et_bins_fill)(const et_pass_call *call, const et_draw_list *list, et_bins *bins,
+                                   et_error *error);
 
 typedef struct et_bin_cursor {
     et_rect tile;
@@ -308,6 +336,6 @@ typedef struct et_bin_cursor {
 } et_bin_cursor;
 
 /* The next entry whose extent overlaps the cursor's tile, or NULL. Start with only `tile` set. */
-const et_bin_entry *et_bins_next(const et_bins *bins, et_bin_cursor *cursor);
+const et_bin_entry *ET_VARIANT(et_bins_next)(const et_bins *bins, et_bin_cursor *cursor);
 
 #endif

@@ -16,39 +16,29 @@ enum {
 #define BOUNDLESS_REACH 1e9
 
 typedef struct clip_vertex {
-    double x, y, z, w;
-    double weight[3];
+    double4 place, weight;
 } clip_vertex;
 
-void et_triangle_add_clipper_errors(et_window_vertex *vertices, const et_viewport *viewport)
+void ET_VARIANT(et_triangle_add_clipper_errors)(et_window_vertex *vertices, const et_viewport *viewport)
 {
     const double half_width = viewport->size.width / 2.0, half_height = viewport->size.height / 2.0;
-    double across = 0, z = 0, w = 0;
-    for (const et_window_vertex *c = vertices; c < vertices + 3; c++) {
-        across = et_greater(across, fabs(c->x - half_width * c->w) + half_width * fabs(c->w));
-        across = et_greater(across, fabs(c->y - half_height * c->w) + half_height * fabs(c->w));
-        z = et_greater(z, fabs(c->z - viewport->depth_origin * c->w));
-        w = et_greater(w, fabs(c->w));
-    }
+    const double4 centre = {half_width, half_height, viewport->depth_origin, 0},
+                  half = {half_width, half_height, 0, 0};
+    double4 most = {0};
     ET_UNROLL
     for (int i = 0; i < 3; i++) {
-        vertices[i].shift += CLIPPER_ULPS * ET_ULP * across;
-        vertices[i].z_error += CLIPPER_ULPS * ET_ULP * z;
-        vertices[i].w_error += CLIPPER_ULPS * ET_ULP * w;
+        const double w = vertices[i].w;
+        most = double4_greater(most, double4_abs(vertices[i].place - centre * w) + half * fabs(w));
     }
-}
-
-static clip_vertex between(const clip_vertex *a, const clip_vertex *b, double t)
-{
-    clip_vertex cut = {a->x + t * (b->x - a->x),
-                       a->y + t * (b->y - a->y),
-                       a->z + t * (b->z - a->z),
-                       a->w + t * (b->w - a->w),
-                       {0}};
     ET_UNROLL
     for (int i = 0; i < 3; i++)
-        cut.weight[i] = a->weight[i] + t * (b->weight[i] - a->weight[i]);
-    return cut;
+        vertices[i].errors +=
+            CLIPPER_ULPS * ET_ULP * (double4){et_greater(most[0], most[1]), most[2], most[3], 0};
+}
+
+ET_INLINE clip_vertex between(const clip_vertex *a, const clip_vertex *b, double t)
+{
+    return (clip_vertex){a->place + t * (b->place - a->place), a->weight + t * (b->weight - a->weight)};
 }
 
 /* Sutherland and Hodgman's step, in place. Returns the new count. */
@@ -76,35 +66,38 @@ static bool clip(const et_window_vertex vertices[3], double margins, const et_vi
                  et_screen_polygon *polygon)
 {
     clip_vertex kept[ET_MAX_POLYGON];
+    et_plane_values margin[3];
     unsigned crossed = 0;
     ET_UNROLL
     for (int i = 0; i < 3; i++) {
         const et_window_vertex *c = &vertices[i];
-        kept[i] = (clip_vertex){c->x, c->y, c->z, c->w, {i == 0, i == 1, i == 2}};
+        kept[i] = (clip_vertex){c->place, {i == 0, i == 1, i == 2, 0}};
+        margin[i] = et_plane_margins(c, viewport);
         crossed |= et_outcode(c, margins, viewport);
     }
     int count = 3;
     for (int plane = 0; plane < ET_CLIP_PLANES; plane++) {
-        if (!(crossed >> plane & 1))
+        const int axis = plane / 2, end = plane % 2;
+        if (!(crossed >> (4 * end + axis) & 1))
             continue;
         double distances[ET_MAX_POLYGON];
         for (int k = 0; k < count; k++) {
             const clip_vertex *v = &kept[k];
-            distances[k] = et_plane_distance(plane, v->x, v->y, v->z, v->w, viewport->size);
+            distances[k] = et_plane_distances(v->place, viewport->size).ends[end][axis];
             ET_UNROLL
             for (int i = 0; i < 3; i++)
-                distances[k] += margins * v->weight[i] * et_plane_margin(plane, &vertices[i], viewport);
+                distances[k] += margins * v->weight[i] * margin[i].ends[end][axis];
         }
         count = cut(kept, count, distances);
     }
     polygon->count = count;
     for (int k = 0; k < count; k++) {
         const clip_vertex *v = &kept[k];
-        if (!(v->w > 0))
+        if (!(v->place[3] > 0))
             return false;
-        const double q = 1 / v->w;
-        polygon->points[k] =
-            (et_screen_point){v->x * q, v->y * q, {v->weight[0] * q, v->weight[1] * q, v->weight[2] * q}};
+        const double q = 1 / v->place[3];
+        polygon->points[k] = (et_screen_point){
+            v->place[0] * q, v->place[1] * q, {v->weight[0] * q, v->weight[1] * q, v->weight[2] * q}};
     }
     return true;
 }
@@ -114,15 +107,15 @@ static inline void project_whole(const et_window_vertex vertices[3], et_screen_p
     polygon->count = 3;
     ET_UNROLL
     for (int i = 0; i < 3; i++) {
-        const double q = 1 / vertices[i].w;
-        polygon->points[i] = (et_screen_point){vertices[i].x * q, vertices[i].y * q, {0, 0, 0}};
-        polygon->points[i].weight[i] = q;
+        const double4 screen = vertices[i].screen;
+        polygon->points[i] = (et_screen_point){screen[0], screen[1], {0, 0, 0}};
+        polygon->points[i].weight[i] = screen[3];
     }
 }
 
 /* The part of the triangle that every GPU keeps. It may have no points. */
-static void narrowest_polygon(const et_window_vertex vertices[3], bool clipped, const et_viewport *viewport,
-                              et_screen_polygon *polygon)
+ET_INLINE void narrowest_polygon(const et_window_vertex vertices[3], bool clipped,
+                                 const et_viewport *viewport, et_screen_polygon *polygon)
 {
     if (!clipped)
         project_whole(vertices, polygon);
@@ -137,161 +130,141 @@ static bool widest_polygon(const et_window_vertex vertices[3], const et_viewport
     return clip(vertices, 1, viewport, polygon);
 }
 
-/* How many of the pixels 0 to size - 1 lie below `coordinate`. */
-static inline int16_t pixels_below(double coordinate, int size)
+/* The box round some points of a triangle, and the most that the vertices' errors move any of them. */
+typedef struct outline {
+    double4 least, greatest; /* x and y */
+    double drift;
+} outline;
+
+ET_INLINE void outline_add(outline *around, double4 point, double drift)
 {
-    const double inside = et_lesser(et_greater(coordinate, 0), size);
-    const int whole = (int)inside;
-    return (int16_t)(whole + (whole < inside));
+    *around = (outline){double4_lesser(around->least, point), double4_greater(around->greatest, point),
+                        et_greater(around->drift, drift)};
 }
 
-bool et_triangle_extent(const et_window_vertex vertices[3], bool clipped, const et_viewport *viewport,
-                        et_extent *extent)
+bool ET_VARIANT(et_triangle_extent)(const et_window_vertex vertices[3], bool clipped,
+                                    const et_viewport *viewport, et_extent *extent)
 {
     const et_size size = viewport->size;
+    outline around = {double4_splat(INFINITY), double4_splat(-INFINITY), 0};
     et_screen_polygon polygon;
     if (!clipped) {
-        project_whole(vertices, &polygon);
+        ET_UNROLL
+        for (int i = 0; i < 3; i++)
+            outline_add(&around, vertices[i].screen, vertices[i].screen[3] * vertices[i].shift);
     } else if (et_outcode(&vertices[0], 1, viewport) & et_outcode(&vertices[1], 1, viewport) &
                et_outcode(&vertices[2], 1, viewport)) {
         return false;
-    } else if (!widest_polygon(vertices, viewport, &polygon)) {
+    } else if (widest_polygon(vertices, viewport, &polygon)) {
+        for (const et_screen_point *p = polygon.points; p < polygon.points + polygon.count; p++)
+            outline_add(&around, (double4){p->x, p->y, 0, 0},
+                        p->weight[0] * vertices[0].shift + p->weight[1] * vertices[1].shift +
+                            p->weight[2] * vertices[2].shift);
+    } else {
         *extent = (et_extent){0, 0, (int16_t)size.width, (int16_t)size.height, BOUNDLESS_REACH};
         return true;
     }
-    double x0 = INFINITY, y0 = INFINITY, x1 = -INFINITY, y1 = -INFINITY, drift = 0;
-    for (const et_screen_point *p = polygon.points; p < polygon.points + polygon.count; p++) {
-        x0 = et_lesser(x0, p->x);
-        y0 = et_lesser(y0, p->y);
-        x1 = et_greater(x1, p->x);
-        y1 = et_greater(y1, p->y);
-        drift = et_greater(drift, p->weight[0] * vertices[0].shift + p->weight[1] * vertices[1].shift +
-                                      p->weight[2] * vertices[2].shift);
-    }
-    const double reach = et_lesser(viewport->snap + drift, BOUNDLESS_REACH);
-    *extent = (et_extent){pixels_below(x0 - reach - viewport->last_sample, size.width),
-                          pixels_below(y0 - reach - viewport->last_sample, size.height),
-                          pixels_below(x1 + reach - viewport->first_sample, size.width),
-                          pixels_below(y1 + reach - viewport->first_sample, size.height), (float)reach};
-    return extent->x0 < extent->x1 && extent->y0 < extent->y1;
+    const double reach = et_lesser(viewport->snap + around.drift, BOUNDLESS_REACH);
+    const double first = viewport->first_sample, last = viewport->last_sample;
+    const double4 box = {around.least[0], around.least[1], around.greatest[0], around.greatest[1]};
+    const double4 sides = box + (double4){-1, -1, 1, 1} * reach - (double4){last, last, first, first};
+    /* How many pixels lie below each side. */
+    const int4 pixels =
+        double4_ceiling(double4_lesser(double4_greater(sides, double4_splat(0)),
+                                       (double4){size.width, size.height, size.width, size.height}));
+    *extent = (et_extent){(int16_t)pixels[0], (int16_t)pixels[1], (int16_t)pixels[2], (int16_t)pixels[3],
+                          (float)reach};
+    return (pixels[0] < pixels[2]) & (pixels[1] < pixels[3]);
 }
 
-/* The arithmetic of a rasterizer, in ULPs. */
-enum {
-    VALUE_ULPS = 4,  /* of a plane's largest value: the sums that evaluate it, there and here */
-    VERTEX_ULPS = 3, /* of a vertex's value: times 1 / w, which is a division */
-    CUT_ULPS = 4,    /* of a vertex's value: the clipper's interpolation */
-    SLOPE_ULPS = 6,  /* times length / height: cancellation in the area and in the gradient */
-    ANCHOR_ULPS = 4  /* of the gradient, times the distance to where the plane is anchored */
-};
-
-#define EDGE_ROUNDING 0x1p-14  /* pixels: evaluating an edge in binary32 within a tile */
 #define GUARD_BAND 32768.0     /* pixels: no rasterizer's coordinates reach further */
 #define MAX_FEEDBACK 0.75      /* beyond it the values are left unbounded */
 #define CONFINED_FEEDBACK 0.25 /* beyond it depth may be off by the distance from the near plane */
 #define SEAM_ASPECT 64.0       /* a fan's triangle that is flatter than this gets a band of its own */
-
-static inline double gradient_size(const double plane[3])
-{
-    return fabs(plane[1]) + fabs(plane[2]);
-}
 
 static inline et_plane plane_scaled(const double plane[3], double factor)
 {
     return (et_plane){(float)(plane[0] * factor), (float)(plane[1] * factor), (float)(plane[2] * factor)};
 }
 
-/* Rows of the adjugate of the vertices' (x, y, w), about `origin`. Returns the determinant. */
-static double edge_functions(const et_window_vertex vertices[3], const double origin[2], double edges[3][3])
+/* A triangle's vertices, with a lane for each. */
+typedef struct corners {
+    double4 w, shift;
+    double4 edges[3]; /* the origin, per_x and per_y of the rows of the adjugate of (x, y, w) */
+    double determinant;
+} corners;
+
+/* With x and y about `origin`. */
+ET_INLINE corners corners_of(const et_window_vertex v[3], const double origin[2])
 {
-    double x[3], y[3];
-    ET_UNROLL
-    for (int i = 0; i < 3; i++) {
-        x[i] = vertices[i].x - origin[0] * vertices[i].w;
-        y[i] = vertices[i].y - origin[1] * vertices[i].w;
-    }
-    ET_UNROLL
-    for (int i = 0; i < 3; i++) {
-        const int j = (i + 1) % 3, k = (i + 2) % 3;
-        edges[i][0] = x[j] * y[k] - x[k] * y[j];
-        edges[i][1] = y[j] * vertices[k].w - y[k] * vertices[j].w;
-        edges[i][2] = x[k] * vertices[j].w - x[j] * vertices[k].w;
-    }
-    return edges[0][0] * vertices[0].w + edges[1][0] * vertices[1].w + edges[2][0] * vertices[2].w;
+    double4 place[4];
+    double4_by_corner(v[0].place, v[1].place, v[2].place, place);
+    const double4 w = place[3], x = place[0] - origin[0] * w, y = place[1] - origin[1] * w;
+    const double4 at_origin = double4_cross(x, y);
+    return (corners){w,
+                     {v[0].shift, v[1].shift, v[2].shift, v[0].shift},
+                     {at_origin, double4_cross(y, w), double4_cross(w, x)},
+                     double4_sum(at_origin * w)};
+}
+
+ET_INLINE float4 positive_part(float4 a)
+{
+    return (float4)((int4)a & (a > 0));
 }
 
 /* False if the whole box is out of reach of an edge. */
-static bool set_up_edges(double edges[3][3], double determinant, et_triangle_setup *setup)
+ET_INLINE bool set_up_edges(const corners *c, et_triangle_setup *setup)
 {
     const float columns = (float)(setup->box.x1 - setup->box.x0 - 1),
                 rows = (float)(setup->box.y1 - setup->box.y0 - 1);
+    const double4 size = double4_greater(double4_abs(c->edges[1]) + double4_abs(c->edges[2]),
+                                         double4_abs(c->edges[0]) * 1e-12 + DBL_MIN);
+    const double4 factor = (double)(1 - 2 * (c->determinant < 0)) / size;
+    const float4 origin = double4_narrow(c->edges[0] * factor), per_x = double4_narrow(c->edges[1] * factor),
+                 per_y = double4_narrow(c->edges[2] * factor);
+    const float4 deepest = origin + positive_part(per_x) * columns + positive_part(per_y) * rows;
+    const int4 misses = deepest < -setup->reach;
+    if (misses[0] | misses[1] | misses[2])
+        return false;
     ET_UNROLL
-    for (int i = 0; i < 3; i++) {
-        const double size = et_greater(gradient_size(edges[i]), fabs(edges[i][0]) * 1e-12 + DBL_MIN);
-        const et_plane edge = plane_scaled(edges[i], (determinant < 0 ? -1 : 1) / size);
-        const float deepest = edge.origin + (edge.per_x > 0 ? edge.per_x * columns : 0) +
-                              (edge.per_y > 0 ? edge.per_y * rows : 0);
-        if (deepest < -setup->reach)
-            return false;
-        setup->edges[i] = edge;
-        setup->edge_weight[i] = (float)(size / fabs(determinant));
-    }
+    for (int i = 0; i < 3; i++)
+        setup->edges[i] = (et_plane){origin[i], per_x[i], per_y[i]};
+    setup->edge_weight = double4_narrow(size / fabs(c->determinant));
     return true;
 }
 
-/* Of the edge from one vertex to another. It has no opposite unless both have an identity. */
-static inline uint32_t edge_hash(uint32_t from, uint32_t to)
+/* Of the edge from one vertex to another, or back if `is_reversed`. It has no opposite unless both have an
+ * identity. */
+ET_INLINE uint32_t edge_hash(uint32_t from, uint32_t to, bool is_reversed)
 {
     const uint32_t hash = (uint32_t)(et_hash_add((uint64_t)from * to, (uint64_t)from + to) >> 32) | 1;
-    const uint32_t sign = -(uint32_t)(from > to); /* a branch here would be a toss-up */
+    const uint32_t sign = -(uint32_t)((from > to) != is_reversed); /* a branch here would be a toss-up */
     return from && to && from != to ? (hash ^ sign) - sign : 1;
 }
 
 /* Edges are taken counterclockwise on the screen, so those along a fold do not cancel. */
-static void hash_edges(const et_window_vertex vertices[3], double determinant, et_triangle_setup *setup)
+ET_INLINE void hash_edges(const et_window_vertex vertices[3], et_triangle_setup *setup)
 {
     ET_UNROLL
-    for (int i = 0; i < 3; i++) {
-        const uint32_t next = vertices[(i + 1) % 3].identity, last = vertices[(i + 2) % 3].identity;
-        setup->edge_hashes[i] = determinant < 0 ? edge_hash(last, next) : edge_hash(next, last);
-    }
+    for (int i = 0; i < 3; i++)
+        setup->edge_hashes[i] =
+            edge_hash(vertices[(i + 1) % 3].identity, vertices[(i + 2) % 3].identity, setup->is_clockwise);
 }
 
 /* The vertices' errors change their weights, which change the effect of the errors: returns the gain of that
  * loop. A rasterizer may cut a triangle's outline but keep the planes of its snapped vertices, even of those
  * behind the eye; so snapping then counts among the errors. */
-static double set_up_weights(const et_triangle *triangle, double snap, double edges[3][3], double determinant,
-                             et_triangle_setup *setup)
+ET_INLINE double set_up_weights(const corners *c, double snap, et_triangle_setup *setup)
 {
-    const double inverse = 1 / determinant;
-    double shifts[3], feedback = 0;
+    const double inverse = 1 / c->determinant;
     ET_UNROLL
-    for (int i = 0; i < 3; i++) {
-        const et_window_vertex *vertex = &triangle->vertices[i];
-        shifts[i] =
-            setup->edge_weight[i] * (vertex->shift + (triangle->clipped ? snap * fabs(vertex->w) : 0));
-        feedback += shifts[i];
-        setup->vertex_w[i] = vertex->w;
-        ET_UNROLL
-        for (int term = 0; term < 3; term++)
-            setup->weights[i][term] = edges[i][term] * inverse;
-    }
-    const double gain = 1 / (1 - feedback);
-    ET_UNROLL
-    for (int i = 0; i < 3; i++)
-        setup->edge_shift[i] = (float)(shifts[i] * gain);
+    for (int term = 0; term < 3; term++)
+        setup->weights[term] = c->edges[term] * inverse;
+    const double4 shifts =
+        double4_widen(setup->edge_weight) * (c->shift + (setup->clipped ? snap : 0) * double4_abs(c->w));
+    const double feedback = double4_sum(shifts);
+    setup->edge_shift = double4_narrow(shifts * (1 / (1 - feedback)));
     return feedback;
-}
-
-/* Snapping to any grid up to `snap` leaves a triangle either no area or at least a cell's worth. */
-static float thinness_of(double height, double length, double snap, double drift)
-{
-    const double unsnapped = height - 2 * drift;
-    if (!(unsnapped > 0))
-        return INFINITY;
-    const double snapped = et_greater(unsnapped - 2 * snap, unsnapped * unsnapped / (8 * length));
-    /* Once rounding may halve the area, no bound of the first order holds. */
-    return SLOPE_ULPS * ET_ULP * length < snapped / 2 ? (float)(1 / snapped) : INFINITY;
 }
 
 static inline double distance_between(const et_screen_point *a, const et_screen_point *b)
@@ -336,7 +309,7 @@ static void add_fan_triangle(const et_screen_point *const points[3], const doubl
 {
     const strip along = strip_around(points, 3, origin);
     const double height = 2 * along.half_width;
-    const float thinness = thinness_of(height, setup->length, snap, setup->reach - snap);
+    const float thinness = et_thinness_of(height, setup->length, snap, setup->reach - snap);
     const bool is_seam = height < et_greater(setup->length / SEAM_ASPECT, 4 * setup->reach);
     if (is_seam && setup->polygon.count > 3 && setup->seam_count < ET_MAX_SEAMS)
         setup->seams[setup->seam_count++] = seam_along(&along, setup->reach, thinness);
@@ -362,18 +335,18 @@ static void set_up_fan(const double origin[2], double snap, et_triangle_setup *s
 }
 
 /* Over a whole triangle, a vertex's weight times its w rises by 1 across the height. */
-static inline void set_up_whole(double snap, et_triangle_setup *setup)
+ET_INLINE void set_up_whole(const et_window_vertex v[3], const corners *c, double snap,
+                            et_triangle_setup *setup)
 {
-    const et_screen_point *points = setup->polygon.points;
-    double steepest = 0;
-    setup->length = 0;
-    ET_UNROLL
-    for (int i = 0; i < 3; i++) {
-        setup->length = et_greater(setup->length, distance_between(&points[i], &points[(i + 1) % 3]));
-        steepest = et_greater(setup->edge_weight[i] * setup->vertex_w[i], steepest);
-    }
+    double4 screen[4];
+    double4_by_corner(v[0].screen, v[1].screen, v[2].screen, screen);
+    const double4 lengths =
+        double4_abs(screen[0] - double4_next(screen[0])) + double4_abs(screen[1] - double4_next(screen[1]));
+    const double4 slopes = double4_widen(setup->edge_weight) * c->w;
+    const double steepest = et_greater(slopes[2], et_greater(slopes[1], et_greater(slopes[0], 0)));
+    setup->length = et_greater(et_greater(lengths[0], lengths[1]), lengths[2]);
     setup->thinness =
-        steepest > 0 ? thinness_of(1 / steepest, setup->length, snap, setup->reach - snap) : INFINITY;
+        steepest > 0 ? et_thinness_of(1 / steepest, setup->length, snap, setup->reach - snap) : INFINITY;
 }
 
 /* Seen nearly edge-on from within its outline, a triangle's edges span half the screen, and only the near
@@ -395,14 +368,14 @@ static void confine_to_polygon(const et_triangle *triangle, const et_viewport *v
 }
 
 /* False if the triangle is surely culled. */
-static inline bool set_up_thinness(const et_triangle *triangle, const et_viewport *viewport,
-                                   const double origin[2], double feedback, et_triangle_setup *setup)
+ET_INLINE bool set_up_thinness(const et_triangle *triangle, const corners *c, const et_viewport *viewport,
+                               const double origin[2], double feedback, et_triangle_setup *setup)
 {
     setup->seam_count = 0;
     if (triangle->clipped)
         set_up_fan(origin, viewport->snap, setup);
     else
-        set_up_whole(viewport->snap, setup);
+        set_up_whole(triangle->vertices, c, viewport->snap, setup);
     if (!(feedback < MAX_FEEDBACK))
         setup->thinness = INFINITY;
     setup->greatest_thinness = setup->thinness;
@@ -427,79 +400,101 @@ static double vertex_distance(const et_window_vertex vertices[3], const double o
     return distance;
 }
 
+/* From here on a lane is one of up to four quantities, and `values` holds them at each vertex. */
+
 typedef struct value_sizes {
-    double largest, spread; /* of value / w over the polygon */
+    double4 largest, spread; /* of value / w over the polygon */
 } value_sizes;
 
-static inline value_sizes sizes_over(const et_screen_polygon *polygon, const double values[3])
+ET_INLINE value_sizes sizes_over(const et_screen_polygon *polygon, const double4 values[3])
 {
-    double least = INFINITY, greatest = -INFINITY;
+    double4 least = double4_splat(INFINITY), greatest = -least;
     for (const et_screen_point *p = polygon->points; p < polygon->points + polygon->count; p++) {
-        const double value = p->weight[0] * values[0] + p->weight[1] * values[1] + p->weight[2] * values[2];
-        least = et_lesser(least, value);
-        greatest = et_greater(greatest, value);
+        const double4 value = p->weight[0] * values[0] + p->weight[1] * values[1] + p->weight[2] * values[2];
+        least = double4_lesser(least, value);
+        greatest = double4_greater(greatest, value);
     }
-    return (value_sizes){et_greater(-least, greatest), greatest - least};
+    return (value_sizes){double4_greater(-least, greatest), greatest - least};
 }
 
-static inline et_plane plane_through(const et_triangle_setup *setup, const double values[3])
+typedef struct planes {
+    float4 origin, per_x, per_y;
+} planes;
+
+ET_INLINE planes planes_through(const et_triangle_setup *setup, const double4 values[3])
 {
-    double plane[3];
+    float4 terms[3];
     ET_UNROLL
-    for (int term = 0; term < 3; term++)
-        plane[term] = setup->weights[0][term] * values[0] + setup->weights[1][term] * values[1] +
-                      setup->weights[2][term] * values[2];
-    return plane_scaled(plane, 1);
-}
-
-/* The rounding of a gradient from the vertices as they were before any cut, far from where it is anchored. */
-static inline double uncut_error(const et_triangle_setup *setup, const double values[3])
-{
-    if (!setup->clipped)
-        return 0;
-    const float *weight = setup->edge_weight;
-    return SLOPE_ULPS * setup->vertex_distance *
-           (weight[0] * fabs(values[0]) + weight[1] * fabs(values[1]) + weight[2] * fabs(values[2]));
-}
-
-static inline et_interpolant interpolant_of(const et_triangle_setup *setup, const double values[3],
-                                            double vertex_error)
-{
-    const value_sizes sizes = sizes_over(&setup->polygon, values);
-    return (et_interpolant){plane_through(setup, values),
-                            (float)(ET_ULP * (VALUE_ULPS * sizes.largest + uncut_error(setup, values))),
-                            (float)(ET_ULP * (SLOPE_ULPS * setup->length * sizes.largest +
-                                              ANCHOR_ULPS * setup->anchor_distance * sizes.spread)),
-                            (float)vertex_error};
-}
-
-/* The plane of value / w, for values at the vertices that are each within `error`. */
-static et_interpolant attribute_plane(const et_triangle_setup *setup, const double values[3], double error)
-{
-    const double largest = et_greater(et_greater(fabs(values[0]), fabs(values[1])), fabs(values[2]));
-    return interpolant_of(setup, values,
-                          error + ET_ULP * (setup->clipped ? VERTEX_ULPS + CUT_ULPS : VERTEX_ULPS) * largest);
-}
-
-/* Rasterizers take depth's gradient from differences of the vertices, so its size does not enter. */
-static void set_up_depth(const et_window_vertex vertices[3], et_triangle_setup *setup)
-{
-    const double values[3] = {vertices[0].z, vertices[1].z, vertices[2].z};
-    const value_sizes sizes = sizes_over(&setup->polygon, values);
-    double differences[3], z_error = 0, w_error = 0;
-    const et_plane plane = plane_through(setup, values);
-    const double typical = et_lesser(et_greater(plane.origin, 0), 1);
-    ET_UNROLL
-    for (int i = 0; i < 3; i++) {
-        differences[i] = vertices[i].z - typical * vertices[i].w;
-        z_error = et_greater(z_error, vertices[i].z_error);
-        w_error = et_greater(w_error, vertices[i].w_error);
+    for (int term = 0; term < 3; term++) {
+        const double *weight = (const double *)&setup->weights[term];
+        terms[term] = double4_narrow(weight[0] * values[0] + weight[1] * values[1] + weight[2] * values[2]);
     }
+    return (planes){terms[0], terms[1], terms[2]};
+}
+
+ET_INLINE et_plane plane_among(const planes *all, int i)
+{
+    return (et_plane){all->origin[i], all->per_x[i], all->per_y[i]};
+}
+
+/* With the rounding of a gradient from the vertices as they were before any cut, far from where it is
+ * anchored. `uncut` are the values that the gradient is taken from. */
+ET_INLINE float4 fixed_errors(const et_triangle_setup *setup, const value_sizes *sizes,
+                              const double4 uncut[3])
+{
+    double4 ulps = (double)VALUE_ULPS * sizes->largest;
+    if (setup->clipped) {
+        const double4 weight = double4_widen(setup->edge_weight);
+        ulps += SLOPE_ULPS * setup->vertex_distance *
+                (weight[0] * double4_abs(uncut[0]) + weight[1] * double4_abs(uncut[1]) +
+                 weight[2] * double4_abs(uncut[2]));
+    }
+    return double4_narrow(ET_ULP * ulps);
+}
+
+ET_INLINE float4 thin_errors(const et_triangle_setup *setup, const value_sizes *sizes)
+{
+    return double4_narrow(ET_ULP * (SLOPE_ULPS * setup->length * sizes->largest +
+                                    ANCHOR_ULPS * setup->anchor_distance * sizes->spread));
+}
+
+/* The planes of value / w, for values at the vertices that are each within `error`. */
+ET_INLINE void set_up_interpolants(const et_triangle_setup *setup, const double4 values[3], double4 error,
+                                   int count, et_interpolant *interpolants)
+{
+    const double4 largest = double4_greater(double4_greater(double4_abs(values[0]), double4_abs(values[1])),
+                                            double4_abs(values[2]));
+    const value_sizes sizes = sizes_over(&setup->polygon, values);
+    const planes all = planes_through(setup, values);
+    const float4 fixed = fixed_errors(setup, &sizes, values), thin = thin_errors(setup, &sizes),
+                 vertex = double4_narrow(
+                     error + ET_ULP * (setup->clipped ? VERTEX_ULPS + CUT_ULPS : VERTEX_ULPS) * largest);
+    ET_UNROLL_4
+    for (int i = 0; i < count; i++)
+        interpolants[i] = (et_interpolant){plane_among(&all, i), fixed[i], thin[i], vertex[i]};
+}
+
+/* The planes of 1 / w and of depth. Rasterizers take depth's gradient from differences of the vertices, so
+ * its size does not enter. Returns the largest 1 / w. */
+ET_INLINE double set_up_depth(const et_window_vertex v[3], et_triangle_setup *setup)
+{
+    const double4 values[3] = {{1, v[0].z, 0, 0}, {1, v[1].z, 0, 0}, {1, v[2].z, 0, 0}};
+    const value_sizes sizes = sizes_over(&setup->polygon, values);
+    const planes both = planes_through(setup, values);
+    const double4 typical = {0, et_lesser(et_greater(both.origin[1], 0), 1), 0, 0};
+    const double4 differences[3] = {values[0] - typical * v[0].w, values[1] - typical * v[1].w,
+                                    values[2] - typical * v[2].w};
+    const float4 fixed = fixed_errors(setup, &sizes, differences),
+                 errors =
+                     double4_narrow(double4_greater(double4_greater(v[0].errors, v[1].errors), v[2].errors));
+    setup->inverse_w = (et_interpolant){plane_among(&both, 0), fixed[0], thin_errors(setup, &sizes)[0], 0};
     setup->depth = (et_interpolant){
-        plane, (float)(ET_ULP * (VALUE_ULPS * sizes.largest + uncut_error(setup, differences))),
-        (float)(ET_ULP * (SLOPE_ULPS * setup->length + ANCHOR_ULPS * setup->anchor_distance) * sizes.spread),
-        (float)z_error};
-    setup->w_error = (float)w_error;
+        plane_among(&both, 1), fixed[1],
+        (float)(ET_ULP * (SLOPE_ULPS * setup->length + ANCHOR_ULPS * setup->anchor_distance) *
+                sizes.spread[1]),
+        errors[1]};
+    setup->w_error = errors[2];
+    return sizes.largest[0];
 }
 
 /* SwiftShader takes a sample's depth elsewhere in the pixel, which may be outside the triangle. */
@@ -510,37 +505,34 @@ static void allow_depth_off_the_sample(et_triangle_setup *setup)
     setup->depth.thin_error += slope * setup->reach * 4 * farthest;
 }
 
-bool et_triangle_set_up(const et_triangle *triangle, const et_extent *extent, const et_viewport *viewport,
-                        et_rect tile, const double sample[2], et_triangle_setup *setup)
+bool ET_VARIANT(et_triangle_set_up)(const et_triangle *triangle, const et_extent *extent,
+                                    const et_viewport *viewport, et_rect tile, const double sample[2],
+                                    et_triangle_setup *setup)
 {
     setup->box = (et_rect){et_max(extent->x0, tile.x0), et_max(extent->y0, tile.y0),
                            et_min(extent->x1, tile.x1), et_min(extent->y1, tile.y1)};
     setup->reach = (float)(extent->reach * (1 + 4 * ET_ULP) + EDGE_ROUNDING);
     const double origin[2] = {setup->box.x0 + sample[0], setup->box.y0 + sample[1]}, snap = viewport->snap;
-    double edges[3][3];
-    const double determinant = edge_functions(triangle->vertices, origin, edges);
-    if (!set_up_edges(edges, determinant, setup))
+    const corners c = corners_of(triangle->vertices, origin);
+    if (!set_up_edges(&c, setup))
         return false;
 
     setup->clipped = triangle->clipped;
     narrowest_polygon(triangle->vertices, triangle->clipped, viewport, &setup->polygon);
-    setup->is_clockwise = determinant < 0;
-    setup->faces_right = determinant * (int)triangle->drawn >= 0;
-    const double feedback = set_up_weights(triangle, snap, edges, determinant, setup);
-    if (!set_up_thinness(triangle, viewport, origin, feedback, setup))
+    setup->is_clockwise = c.determinant < 0;
+    setup->faces_right = c.determinant * (int)triangle->drawn >= 0;
+    const double feedback = set_up_weights(&c, snap, setup);
+    if (!set_up_thinness(triangle, &c, viewport, origin, feedback, setup))
         return false;
 
-    hash_edges(triangle->vertices, determinant, setup);
+    hash_edges(triangle->vertices, setup);
     const int side = et_max(tile.x1 - tile.x0, tile.y1 - tile.y0);
     setup->anchor_distance = et_max(viewport->size.width, viewport->size.height) + side;
     setup->vertex_distance = triangle->clipped ? vertex_distance(triangle->vertices, origin) + side : 0;
-    const double ones[3] = {1, 1, 1};
-    setup->inverse_w = interpolant_of(setup, ones, 0);
+    const double largest_inverse_w = set_up_depth(triangle->vertices, setup);
     const double overshoot = triangle->clipped ? 4 * setup->reach : 0;
     setup->fan_shift = (float)(overshoot * (setup->reach - snap));
-    setup->fan_weight =
-        triangle->clipped ? (float)(overshoot * sizes_over(&setup->polygon, ones).largest) : 0;
-    set_up_depth(triangle->vertices, setup);
+    setup->fan_weight = triangle->clipped ? (float)(overshoot * largest_inverse_w) : 0;
     if (sample[0] != 0.5)
         allow_depth_off_the_sample(setup);
     return true;
@@ -560,23 +552,17 @@ static void set_up_positions(const attribute_job *job, const et_draw_list *list,
                              et_interpolant position[3])
 {
     const et_draw *object = &list->scene->draws[draw];
-    double values[3][3], sizes[3] = {0};
+    double4 values[3], sizes = {0};
     ET_UNROLL
     for (int i = 0; i < 3; i++) {
         const et_sized_vector point =
             et_sized_vector_of(et_stream_at(object->mesh.positions, 3, job->indices[i]));
         const et_sized_vector in_world = et_sized_transform(&object->model, &point, 1);
         const et_sized_vector in_view = et_sized_transform(&list->stage.view, &in_world, 1);
-        ET_UNROLL
-        for (int axis = 0; axis < 3; axis++) {
-            values[axis][i] = in_view.value[axis];
-            sizes[axis] = et_greater(sizes[axis], in_view.size[axis]);
-        }
+        values[i] = in_view.value;
+        sizes = double4_greater(sizes, in_view.size);
     }
-    ET_UNROLL
-    for (int axis = 0; axis < 3; axis++)
-        position[axis] =
-            attribute_plane(job->setup, values[axis], list->draws[draw].view_ulps * ET_ULP * sizes[axis]);
+    set_up_interpolants(job->setup, values, list->draws[draw].view_ulps * ET_ULP * sizes, 3, position);
 }
 
 static void set_up_normals(const attribute_job *job, const et_placed_draw *placed, uint32_t index,
@@ -588,37 +574,35 @@ static void set_up_normals(const attribute_job *job, const et_placed_draw *place
         et_flat_normal(mesh, index, flat);
     const bool is_reversed =
         placed->draw->double_sided && job->setup->is_clockwise != placed->front_is_clockwise;
-    double values[3][3], size = 0;
+    double4 values[3], sizes = {0};
     ET_UNROLL
     for (int i = 0; i < 3; i++) {
         const et_sized_vector given =
             et_sized_vector_of(mesh->normals.data ? et_stream_at(mesh->normals, 3, job->indices[i]) : flat);
         const et_sized_vector turned = et_sized_transform(&placed->direction, &given, 0);
-        ET_UNROLL
-        for (int axis = 0; axis < 3; axis++) {
-            values[axis][i] = is_reversed ? -turned.value[axis] : turned.value[axis];
-            size = et_greater(size, turned.size[axis]);
-        }
+        values[i] = turned.value * (double)(1 - 2 * is_reversed);
+        sizes = double4_greater(sizes, turned.size);
     }
-    ET_UNROLL
-    for (int axis = 0; axis < 3; axis++)
-        normal[axis] = attribute_plane(job->setup, values[axis], NORMAL_ULPS * ET_ULP * size);
+    const double size = et_greater(et_greater(sizes[0], sizes[1]), sizes[2]);
+    set_up_interpolants(job->setup, values, double4_splat(NORMAL_ULPS * ET_ULP * size), 3, normal);
 }
 
-static void set_up_stream(const attribute_job *job, et_stream stream, int components,
-                          et_interpolant *interpolants)
+ET_INLINE void set_up_stream(const attribute_job *job, et_stream stream, int components,
+                             et_interpolant *interpolants)
 {
-    for (int component = 0; stream.data && component < components; component++) {
-        double values[3];
-        ET_UNROLL
-        for (int i = 0; i < 3; i++)
-            values[i] = et_stream_at(stream, components, job->indices[i])[component];
-        interpolants[component] = attribute_plane(job->setup, values, 0);
+    double4 values[3];
+    ET_UNROLL
+    for (int i = 0; i < 3; i++) {
+        float given[4] = {0};
+        memcpy(given, et_stream_at(stream, components, job->indices[i]), (size_t)components * sizeof *given);
+        values[i] = double4_widen((float4){given[0], given[1], given[2], given[3]});
     }
+    set_up_interpolants(job->setup, values, double4_splat(0), components, interpolants);
 }
 
-void et_attributes_set_up(const et_draw_list *list, uint32_t draw, uint32_t index,
-                          const et_triangle_setup *setup, et_buffer_set wanted, et_attributes *attributes)
+void ET_VARIANT(et_attributes_set_up)(const et_draw_list *list, uint32_t draw, uint32_t index,
+                                      const et_triangle_setup *setup, et_buffer_set wanted,
+                                      et_attributes *attributes)
 {
     const et_draw *object = &list->scene->draws[draw];
     attribute_job job = {.setup = setup};
@@ -630,8 +614,8 @@ void et_attributes_set_up(const et_draw_list *list, uint32_t draw, uint32_t inde
         set_up_positions(&job, list, draw, attributes->position);
     if (wanted & ET_BIT(ET_BUFFER_NORMAL))
         set_up_normals(&job, &list->placed[draw], index, attributes->normal);
-    if (wanted & ET_BIT(ET_BUFFER_ALBEDO)) {
+    if (wanted & ET_BIT(ET_BUFFER_ALBEDO) && object->mesh.colors.data)
         set_up_stream(&job, object->mesh.colors, 4, attributes->color);
-        set_up_stream(&job, object->mesh.uvs, object->texture ? 2 : 0, attributes->uv);
-    }
+    if (wanted & ET_BIT(ET_BUFFER_ALBEDO) && object->mesh.uvs.data && object->texture)
+        set_up_stream(&job, object->mesh.uvs, 2, attributes->uv);
 }

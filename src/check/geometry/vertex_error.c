@@ -60,7 +60,8 @@ static void set_matrices(const et_draw_list *list, const et_matrix *model, et_dr
     const double depth_origin = list->viewport.depth_origin, depth_scale = 1 - depth_origin;
     draw->view_ulps = VIEW_ULPS + model_ulps(model);
     for (int column = 0; column < 4; column++) {
-        double clip[4], size[4], *window = draw->to_window.column[column];
+        double clip[4], size[4];
+        double4 window = {0}, error = {0};
         for (int row = 0; row < 4; row++) {
             clip[row] = model->column[column][row];
             size[row] = fabs(clip[row]);
@@ -69,7 +70,6 @@ static void set_matrices(const et_draw_list *list, const et_matrix *model, et_dr
         transform_sized(projection, clip, size);
         for (int row = 0; row < 4; row++)
             size[row] *= (draw->view_ulps + row_terms(projection, row)) * ET_ULP;
-        double *error = draw->to_error.column[column];
         for (int axis = 0; axis < 2; axis++) {
             window[axis] = (clip[axis] + clip[3]) * half[axis];
             error[axis] = (size[axis] + size[3]) * half[axis];
@@ -78,6 +78,8 @@ static void set_matrices(const et_draw_list *list, const et_matrix *model, et_dr
         error[2] = size[2] * depth_scale;
         window[3] = clip[3];
         error[3] = size[3];
+        draw->to_window.column[column] = window;
+        draw->to_error.column[column] = error;
     }
 }
 
@@ -110,7 +112,8 @@ static et_viewport viewport_of(et_draw_kind kind, const et_pass_call *call)
                          .last_sample = is_multisampled ? 0.875 : 0.5};
 }
 
-et_status et_draw_list_make(et_draw_kind kind, const et_pass_call *call, et_draw_list *list, et_error *error)
+et_status ET_VARIANT(et_draw_list_make)(et_draw_kind kind, const et_pass_call *call, et_draw_list *list,
+                                        et_error *error)
 {
     const et_scene *scene = call->scene;
     et_draw_transform *draws = et_scratch(call->context, (scene->draw_count + 1) * sizeof *draws);
@@ -142,14 +145,16 @@ et_status et_draw_list_make(et_draw_kind kind, const et_pass_call *call, et_draw
 }
 
 /* matrix * (point, w) */
-static inline void et_window_transform(const et_window_matrix *matrix, const double point[3], double w,
-                                       double result[4])
+ET_INLINE double4 window_transform(const et_window_matrix *matrix, double4 point, double w)
 {
-    const double(*m)[4] = matrix->column;
-    ET_UNROLL
-    for (int row = 0; row < 4; row++)
-        result[row] = (m[0][row] * point[0] + m[1][row] * point[1]) + (m[2][row] * point[2] + m[3][row] * w);
+    const double4 *m = matrix->column;
+    return (m[0] * point[0] + m[1] * point[1]) + (m[2] * point[2] + m[3] * w);
 }
+
+/* In the coordinates of et_window_vertex, with a bound on the error of each. */
+typedef struct window_point {
+    double4 place, errors;
+} window_point;
 
 /* The hull's move. Its formula cannot serve here: that does not say where a direction is so short that
  * rounding decides it. */
@@ -158,19 +163,19 @@ enum {
     UNIT_ULPS = 16       /* making it unit, and scaling it by the width */
 };
 
-/* Makes the first `count` components unit, or leaves them zero. Returns a bound on each one's error. */
-static double make_unit(et_sized_vector *vector, int count)
+/* Makes the first `count` components unit, or leaves them zero, and spoils the rest. Returns a bound on each
+ * one's error. */
+ET_INLINE double make_unit(et_sized_vector *vector, int count)
 {
     double squares = 0, error = 0;
+    ET_UNROLL
     for (int i = 0; i < count; i++) {
         squares += vector->value[i] * vector->value[i];
         error += DIRECTION_ULPS * ET_ULP * vector->size[i];
     }
     const double length = sqrt(squares), inverse = length > 0 ? 1 / length : 0;
-    for (int i = 0; i < count; i++) {
-        vector->value[i] *= inverse;
-        vector->size[i] = fabs(vector->value[i]);
-    }
+    vector->value *= inverse;
+    vector->size = double4_abs(vector->value);
     if (error == 0)
         return 0;
     const bool may_underflow = length < 0x1p-60;
@@ -178,8 +183,8 @@ static double make_unit(et_sized_vector *vector, int count)
 }
 
 /* In object space. `error` gets a bound on the error of making it unit. */
-static et_sized_vector direction_of(const et_hull_settings *hull, const et_placed_draw *placed,
-                                    uint32_t index, uint32_t vertex, double *error)
+ET_INLINE et_sized_vector direction_of(const et_hull_settings *hull, const et_placed_draw *placed,
+                                       uint32_t index, uint32_t vertex, double *error)
 {
     const et_mesh *mesh = &placed->draw->mesh;
     *error = 0;
@@ -195,9 +200,9 @@ static et_sized_vector direction_of(const et_hull_settings *hull, const et_place
     const bool is_color = hull->mode == ET_HULL_VERTEX_COLOR;
     et_sized_vector direction = et_sized_vector_of(is_color ? et_stream_at(mesh->colors, 4, vertex)
                                                             : et_stream_at(mesh->positions, 3, vertex));
-    for (int i = 0; i < 3 && is_color && !hull->signed_colors; i++) {
-        direction.value[i] = 2 * direction.value[i] - 1;
-        direction.size[i] = fabs(direction.value[i]);
+    if (is_color && !hull->signed_colors) {
+        direction.value = 2 * direction.value - 1;
+        direction.size = double4_abs(direction.value);
     }
     if (hull->mode == ET_HULL_POSITION)
         *error = make_unit(&direction, 3);
@@ -206,83 +211,73 @@ static et_sized_vector direction_of(const et_hull_settings *hull, const et_place
 
 /* Moves a vertex by `width` times a direction in the space that `draw` takes to the window. */
 static void move_in_space(const et_draw_list *list, const et_draw_transform *draw,
-                          const et_sized_vector *direction, double direction_error, double window[4],
-                          double errors[4])
+                          const et_sized_vector *direction, double direction_error, window_point *point)
 {
     const double width = list->stage.hull->width;
-    double step[4], step_errors[4];
-    et_window_transform(&draw->to_window, direction->value, 0, step);
-    et_window_transform(&draw->to_error, direction->size, 0, step_errors);
+    const double4 step = window_transform(&draw->to_window, direction->value, 0),
+                  step_errors = window_transform(&draw->to_error, direction->size, 0);
     /* to_error is at least view_ulps ULPs of the matrix's magnitudes, so it carries other errors too. */
-    const double scale = direction_error / (draw->view_ulps * ET_ULP);
-    double carried[4];
-    et_window_transform(&draw->to_error, (const double[]){scale, scale, scale}, 0, carried);
+    const double4 carried =
+        window_transform(&draw->to_error, double4_splat(direction_error / (draw->view_ulps * ET_ULP)), 0);
     const double with_the_sum = 1 + 2 / draw->view_ulps;
-    for (int row = 0; row < 4; row++) {
-        window[row] += width * step[row];
-        errors[row] = (errors[row] + width * step_errors[row]) * with_the_sum + width * carried[row];
-    }
+    point->place += width * step;
+    point->errors = (point->errors + width * step_errors) * with_the_sum + width * carried;
 }
 
-static void move_in_pixels(const et_draw_list *list, const et_sized_vector *in_world, double window[4],
-                           double errors[4])
+ET_INLINE void move_in_pixels(const et_draw_list *list, const et_sized_vector *in_world, window_point *point)
 {
     const et_vertex_stage *stage = &list->stage;
     const et_sized_vector in_view = et_sized_transform(&stage->view, in_world, 0);
     et_sized_vector along = et_sized_transform(&stage->projection, &in_view, 0);
     if (stage->hull->correct_aspect) {
-        const double aspect = (double)stage->size.width / stage->size.height;
-        along.value[0] *= aspect;
-        along.size[0] *= aspect;
+        const double4 aspect = {(double)stage->size.width / stage->size.height, 1, 1, 1};
+        along.value *= aspect;
+        along.size *= aspect;
     }
-    const double error = make_unit(&along, 2), step = stage->hull->width * window[3];
-    for (int axis = 0; axis < 2; axis++) {
-        window[axis] += step * along.value[axis];
-        errors[axis] = errors[axis] * 1.25 + fabs(step) * error + stage->hull->width * errors[3];
-    }
+    const double width = stage->hull->width, error = make_unit(&along, 2), step = width * point->place[3];
+    const double4 place = point->place + step * along.value,
+                  errors = point->errors * 1.25 + fabs(step) * error + width * point->errors[3];
+    *point = (window_point){{place[0], place[1], point->place[2], point->place[3]},
+                            {errors[0], errors[1], point->errors[2], point->errors[3]}};
 }
 
 /* Moves a vertex of a triangle as the hull does, and adds to its errors. */
-static void hull_move(const et_draw_list *list, uint32_t draw, uint32_t index, uint32_t vertex,
-                      double window[4], double errors[4])
+ET_NOINLINE void hull_move(const et_draw_list *list, uint32_t draw, uint32_t index, uint32_t vertex,
+                           window_point *point)
 {
     const et_hull_settings *hull = list->stage.hull;
     const et_placed_draw *placed = &list->placed[draw];
     double error;
     const et_sized_vector direction = direction_of(hull, placed, index, vertex, &error);
     if (hull->space == ET_HULL_OBJECT_SPACE) {
-        move_in_space(list, &list->draws[draw], &direction, error, window, errors);
+        move_in_space(list, &list->draws[draw], &direction, error, point);
         return;
     }
     et_sized_vector in_world = et_sized_transform(&placed->direction, &direction, 0);
     if (hull->space == ET_HULL_CLIP_SPACE) {
-        move_in_pixels(list, &in_world, window, errors);
+        move_in_pixels(list, &in_world, point);
     } else {
         error = make_unit(&in_world, 3);
-        move_in_space(list, &list->world, &in_world, error, window, errors);
+        move_in_space(list, &list->world, &in_world, error, point);
     }
 }
 
 /* Adds what the division by w and the viewport may cost. */
-static inline et_window_vertex with_viewport_errors(const et_viewport *viewport, const double window[4],
-                                                    const double error[4])
+ET_INLINE void add_viewport_errors(const et_viewport *viewport, const window_point *point,
+                                   et_window_vertex *vertex)
 {
-    const double w = window[3], half_width = viewport->size.width / 2.0,
+    const double4 place = point->place, error = point->errors;
+    const double w = place[3], half_width = viewport->size.width / 2.0,
                  half_height = viewport->size.height / 2.0;
-    const double from_centre =
-        et_greater(fabs(window[0] - half_width * w), fabs(window[1] - half_height * w));
-    const double shift =
-        DIVISION_ULPS * from_centre + OFFSET_ULPS * 2 * et_greater(half_width, half_height) * fabs(w);
-    const double z_origin = viewport->depth_origin * w;
-    return (et_window_vertex){window[0],
-                              window[1],
-                              window[2],
-                              w,
-                              et_greater(error[0], error[1]) + ET_ULP * shift,
-                              error[2] +
-                                  ET_ULP * (DIVISION_ULPS * fabs(window[2] - z_origin) + 2 * fabs(z_origin)),
-                              error[3],
-                              0};
+    const double4 centre = (double4){half_width, half_height, viewport->depth_origin, 0} * w,
+                  from_centre = double4_abs(place - centre);
+    const double shift = DIVISION_ULPS * et_greater(from_centre[0], from_centre[1]) +
+                         OFFSET_ULPS * 2 * et_greater(half_width, half_height) * fabs(w);
+    vertex->place = place;
+    vertex->errors =
+        (double4){et_greater(error[0], error[1]) + ET_ULP * shift,
+                  error[2] + ET_ULP * (DIVISION_ULPS * from_centre[2] + 2 * fabs(centre[2])), error[3], 0};
+    vertex->screen = (double4){place[0], place[1], place[2], 1} * (1 / w);
 }
 
 enum {
@@ -291,10 +286,10 @@ enum {
 };
 
 /* Within one draw, equal inputs give a GPU equal vertices. Two draws may have shaders that round apart. */
-static inline uint32_t identity_of(uint32_t draw, const double window[4])
+static inline uint32_t identity_of(uint32_t draw, const double4 *place)
 {
     uint64_t words[4], hash = draw;
-    memcpy(words, window, sizeof words);
+    memcpy(words, place, sizeof words);
     ET_UNROLL
     for (int i = 0; i < 4; i++)
         hash = et_hash_add(hash, words[i]);
@@ -308,18 +303,17 @@ ET_INLINE uint8_t vertex_shade(const et_draw_list *list, uint32_t draw, uint32_t
     const et_draw_transform *matrices = &list->draws[draw];
     const et_sized_vector point =
         et_sized_vector_of(et_stream_at(list->scene->draws[draw].mesh.positions, 3, vertex));
-    double window[4], errors[4];
-    et_window_transform(&matrices->to_window, point.value, 1, window);
-    et_window_transform(&matrices->to_error, point.size, 1, errors);
+    window_point moved = {window_transform(&matrices->to_window, point.value, 1),
+                          window_transform(&matrices->to_error, point.size, 1)};
     if (list->stage.hull)
-        hull_move(list, draw, index, vertex, window, errors);
-    *shaded = with_viewport_errors(&list->viewport, window, errors);
-    if (!isfinite((window[0] + window[1]) + (window[2] + window[3])))
+        hull_move(list, draw, index, vertex, &moved);
+    add_viewport_errors(&list->viewport, &moved, shaded);
+    if (!isfinite((shaded->x + shaded->y) + (shaded->z + shaded->w)))
         return NOT_FINITE;
     const bool may_be_cut = et_outcode(shaded, -1, &list->viewport) != 0 || shaded->w <= 0;
     const bool is_minimum = list->stage.settings->verify.allow == ET_ALLOW_VULKAN_MINIMUM;
-    if (!may_be_cut || et_allowed_under(ET_ALLOWED_CLIP_CRACK, is_minimum) == 0)
-        shaded->identity = identity_of(draw, window);
+    const bool may_crack = may_be_cut && et_allowed_under(ET_ALLOWED_CLIP_CRACK, is_minimum) != 0;
+    shaded->identity = may_crack ? 0 : identity_of(draw, &shaded->place);
     return may_be_cut ? MAY_BE_CUT : 0;
 }
 
@@ -340,8 +334,8 @@ static inline bool repeats_a_position(const et_mesh *mesh, const uint32_t indice
     return false;
 }
 
-bool et_draw_list_triangle(const et_draw_list *list, uint32_t draw, uint32_t index, et_vertex_cache *cache,
-                           et_triangle *triangle)
+bool ET_VARIANT(et_draw_list_triangle)(const et_draw_list *list, uint32_t draw, uint32_t index,
+                                       et_vertex_cache *cache, et_triangle *triangle)
 {
     const et_mesh *mesh = &list->scene->draws[draw].mesh;
     /* A hull that moves along flat normals takes each triangle apart. */
@@ -356,7 +350,12 @@ bool et_draw_list_triangle(const et_draw_list *list, uint32_t draw, uint32_t ind
             cache->keys[slot] = key;
             cache->flags[slot] = vertex_shade(list, draw, index, indices[i], &cache->vertices[slot]);
         }
-        triangle->vertices[i] = cache->vertices[slot];
+        const et_window_vertex *cached = &cache->vertices[slot];
+        et_window_vertex *own = &triangle->vertices[i];
+        own->place = cached->place; /* member by member, so that each load meets one store */
+        own->errors = cached->errors;
+        own->screen = cached->screen;
+        own->identity = cached->identity;
         flags |= cache->flags[slot];
     }
     if (flags & NOT_FINITE || (!list->stage.hull && repeats_a_position(mesh, indices, triangle->vertices)))
@@ -364,14 +363,14 @@ bool et_draw_list_triangle(const et_draw_list *list, uint32_t draw, uint32_t ind
     triangle->drawn = list->draws[draw].drawn;
     triangle->clipped = flags & MAY_BE_CUT;
     if (triangle->clipped)
-        et_triangle_add_clipper_errors(triangle->vertices, &list->viewport);
+        ET_VARIANT(et_triangle_add_clipper_errors)(triangle->vertices, &list->viewport);
     return true;
 }
 
 /* The box round some triangles in object space, as its centre and half its sides; and for a hull, the most
  * that its direction has along each axis. */
 typedef struct object_box {
-    double centre[3], half[3], direction[3];
+    double4 centre, half, direction;
 } object_box;
 
 static object_box box_around(const et_draw_list *list, uint32_t draw, uint32_t first, uint32_t count)
@@ -403,25 +402,19 @@ static object_box box_around(const et_draw_list *list, uint32_t draw, uint32_t f
     return box;
 }
 
-bool et_draw_list_may_touch(const et_draw_list *list, uint32_t draw, uint32_t first, uint32_t count,
-                            const et_rect *rects, int rect_count)
+bool ET_VARIANT(et_draw_list_may_touch)(const et_draw_list *list, uint32_t draw, uint32_t first,
+                                        uint32_t count, const et_rect *rects, int rect_count)
 {
     const et_hull_settings *hull = list->stage.hull;
     const double width = hull ? fabs((double)hull->width) : 0;
     const object_box box = box_around(list, draw, first, count);
-    double centre[4], errors[4], reach[4], sizes[3];
-    for (int i = 0; i < 3; i++)
-        sizes[i] = fabs(box.centre[i]) + box.half[i] + width * box.direction[i];
-    et_window_transform(&list->draws[draw].to_window, box.centre, 1, centre);
-    et_window_transform(&list->draws[draw].to_error, sizes, 1, errors);
-    for (int row = 0; row < 4; row++) {
-        reach[row] = 4 * errors[row];
-        for (int i = 0; i < 3; i++)
-            reach[row] +=
-                fabs(list->draws[draw].to_window.column[i][row]) * (box.half[i] + width * box.direction[i]) +
-                (hull && hull->space == ET_HULL_WORLD_SPACE
-                     ? fabs(list->world.to_window.column[i][row]) * width
-                     : 0);
+    const double4 spread = box.half + width * box.direction;
+    const double4 centre = window_transform(&list->draws[draw].to_window, box.centre, 1);
+    double4 reach = 4 * window_transform(&list->draws[draw].to_error, double4_abs(box.centre) + spread, 1);
+    for (int i = 0; i < 3; i++) {
+        reach += double4_abs(list->draws[draw].to_window.column[i]) * spread[i];
+        if (hull && hull->space == ET_HULL_WORLD_SPACE)
+            reach += double4_abs(list->world.to_window.column[i]) * width;
     }
     const double least_w = centre[3] - reach[3], most_w = centre[3] + reach[3];
     if (!(least_w > 0))
@@ -439,7 +432,7 @@ bool et_draw_list_may_touch(const et_draw_list *list, uint32_t draw, uint32_t fi
     return false;
 }
 
-uint32_t et_draw_list_section(const et_draw_list *list, uint32_t draw, uint32_t index)
+uint32_t ET_VARIANT(et_draw_list_section)(const et_draw_list *list, uint32_t draw, uint32_t index)
 {
     const et_mesh *mesh = &list->scene->draws[draw].mesh;
     if (list->stage.settings->gbuffer.section == ET_SECTION_OBJECT || !mesh->colors.data)
