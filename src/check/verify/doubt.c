@@ -150,13 +150,13 @@ bool et_is_convincing(const et_tally *against, size_t budget)
 bool et_next_rows(row_sample *sample, et_size size)
 {
     const int phases = size.height > 4 * ROW_PHASES ? ROW_PHASES : 1;
-    _Static_assert(ET_COUNT_OF(sample->rows) >= (size_t)4 * ROW_PHASES, "a small frame is one sample");
     if (sample->phase == phases)
         return false;
     sample->regions = (et_regions){sample->rows, 0, size};
     /* Steps of 12 reach every phase, and keep the first ones apart. */
-    for (int y = sample->phase++ * 12 % phases; y < size.height; y += phases)
-        sample->rows[sample->regions.count++] = (et_rect){0, y, size.width, y + 1};
+    const int thickness = phases == 1 ? size.height : 1;
+    for (int y = sample->phase++ * 12 % phases; y < size.height; y += phases * thickness)
+        sample->rows[sample->regions.count++] = (et_rect){0, y, size.width, y + thickness};
     return true;
 }
 

@@ -23,7 +23,7 @@ typedef struct assessment {
 
 /* Wrong answers are tried on a few evenly spread rows at a time, since the first few usually settle it. */
 typedef struct row_sample {
-    et_rect rows[ET_MAX_SIDE / ROW_PHASES + ROW_PHASES];
+    et_rect rows[ET_MAX_SIDE / ROW_PHASES + 1];
     et_regions regions;
     int phase;
 } row_sample;

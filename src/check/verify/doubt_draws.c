@@ -53,13 +53,29 @@ et_status et_doubt_unchanged_target(const assessment *of)
     return ET_OK;
 }
 
-/* The exact values of a draw on some rows, under some settings. */
-static et_status draw_exactly(const assessment *of, const et_settings *settings, const et_regions *rows,
-                              et_ranges *exact)
+/* The exact values of a draw under some settings, on the first few samples of rows. */
+typedef struct exact_draw {
+    et_ranges values;
+    int phases;
+} exact_draw;
+
+static exact_draw exact_draw_under(const assessment *of, const et_settings *settings)
 {
-    exact->inputs.settings = settings;
-    return et_ranges_compute(exact, et_buffer_writer(settings, of->buffer), ET_BIT(of->buffer), rows,
-                             of->error);
+    exact_draw draw = {et_ranges_fork(of->ranges), 0};
+    draw.values.inputs.settings = settings;
+    return draw;
+}
+
+/* Adds the sample's rows, unless it has them. A dispatch knows no regions, and so gives all rows at once. */
+static et_status draw_exactly(const assessment *of, const row_sample *sample, exact_draw *draw)
+{
+    const et_settings *settings = draw->values.inputs.settings;
+    const et_pass pass = et_buffer_writer(settings, of->buffer);
+    if (sample->phase <= draw->phases)
+        return ET_OK;
+    ET_TRY(et_ranges_compute(&draw->values, pass, ET_BIT(of->buffer), &sample->regions, of->error));
+    draw->phases = et_pass_draw(settings, pass)->compute.words ? ROW_PHASES : sample->phase;
+    return ET_OK;
 }
 
 /* Adds how far the `wrong` values are from the `right` ones, and how many of them would fail. */
@@ -86,11 +102,11 @@ static bool is_visible(const assessment *of, const et_tally *change)
            change->excess * in_255ths >= VISIBLE_255THS * VISIBLE_PIXELS;
 }
 
-/* Sets `*slips` if the picture would be visibly wrong under the `wrong` settings, and yet pass. */
-static et_status try_wrong_draw(const assessment *of, const et_settings *right, const et_settings *wrong,
+/* Sets `*slips` if the picture would be visibly wrong under the settings, and yet pass. */
+static et_status try_wrong_draw(const assessment *of, exact_draw *right, const et_settings *settings,
                                 bool *slips)
 {
-    et_ranges exact[2] = {et_ranges_fork(of->ranges), et_ranges_fork(of->ranges)};
+    exact_draw wrong = exact_draw_under(of, settings);
     const size_t enough = EVIDENCE_PER_DOUBT * (of->judgement->budget + 1);
     et_tally change = {0}, caught = {0};
     et_status status = ET_OK;
@@ -99,21 +115,18 @@ static et_status try_wrong_draw(const assessment *of, const et_settings *right, 
                            (sample.phase < PHASES_TO_SHOW || is_visible(of, &change)) &&
                            et_next_rows(&sample, et_image_size(&of->truth.states));) {
         for (int i = 0; i < 2 && status == ET_OK; i++)
-            status = draw_exactly(of, i ? wrong : right, &sample.regions, &exact[i]);
+            status = draw_exactly(of, &sample, i ? &wrong : right);
         if (status == ET_OK)
-            status = weigh_wrong_values(of, &exact[0], &exact[1], &sample.regions, &change, &caught);
+            status = weigh_wrong_values(of, &right->values, &wrong.values, &sample.regions, &change, &caught);
     }
-    et_ranges_release(&exact[0]);
-    et_ranges_release(&exact[1]);
+    et_ranges_release(&wrong.values);
     *slips = status == ET_OK && caught.outside < enough && is_visible(of, &change);
     return status == ET_ERROR_MEMORY ? status : ET_OK; /* a wrong uniform may make a loop endless */
 }
 
 static et_status try_uniforms_off(const assessment *of, et_pass pass, const et_given_uniforms *uniforms,
-                                  void *room)
+                                  exact_draw *right, void *room)
 {
-    et_settings right = et_settings_borrow(of->ranges->inputs.settings);
-    right.verify.allow = ET_ALLOW_EXACT;
     int tried = 0;
     for (const et_given_uniform *at = uniforms->items; at < uniforms->items + uniforms->count; at++) {
         double values[4];
@@ -122,11 +135,11 @@ static et_status try_uniforms_off(const assessment *of, et_pass pass, const et_g
             continue;
         for (int i = 0; i < at->count; i++)
             values[i] = at->values[i] * (1 + OFF_PERCENT / 100.0);
-        et_settings wrong = right;
+        et_settings wrong = *right->values.inputs.settings;
         *et_vary_draw(&wrong, pass, 1, room).added =
             (et_uniform_value){.name = at->label, .values = values, .count = at->count};
         bool slips;
-        ET_TRY(try_wrong_draw(of, &right, &wrong, &slips));
+        ET_TRY(try_wrong_draw(of, right, &wrong, &slips));
         if (slips)
             return et_raise_doubt(of, ET_DOUBT_WIDE,
                                   "the ranges of %s are so wide that it would pass with the uniform %s %d%% "
@@ -151,8 +164,12 @@ et_status et_doubt_uniforms(const assessment *of)
     if (!room)
         return ET_OUT_OF_MEMORY(of->error);
     et_status status = et_given_uniforms_list(of->ranges, settings, pass, &uniforms, of->error);
+    et_settings exactly = et_settings_borrow(settings);
+    exactly.verify.allow = ET_ALLOW_EXACT;
+    exact_draw right = exact_draw_under(of, &exactly);
     if (status == ET_OK)
-        status = try_uniforms_off(of, pass, &uniforms, room);
+        status = try_uniforms_off(of, pass, &uniforms, &right, room);
+    et_ranges_release(&right.values);
     et_given_uniforms_release(&uniforms);
     free(room);
     return status;
