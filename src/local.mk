@@ -41,7 +41,7 @@ formula_sources = \
 	src/pass/rim/rim_fast.c \
 	src/pass/ssao/ssao_fast.c src/pass/ssao/ssao_prune.c \
 	src/shader/compute.c src/shader/fragment.c src/shader/lookup.c src/shader/machine.c src/shader/sum.c \
-	src/shader/texels.c src/shader/vertex.c src/shader/worker.c
+	src/shader/texels.c src/shader/texels_fast.c src/shader/vertex.c src/shader/worker.c
 
 # The rest of libetalon.
 core_sources = \
@@ -76,7 +76,7 @@ core_sources = \
 	src/settings/settings.c src/settings/table.c src/settings/text.c \
 	src/shader/arithmetic.c src/shader/audit.c src/shader/blocks.c src/shader/composite.c \
 	src/shader/control.c src/shader/glsl.c src/shader/graph.c src/shader/images.c src/shader/memory.c \
-	src/shader/module.c src/shader/pipeline.c src/shader/reflect.c src/shader/schedule.c \
+	src/shader/module.c src/shader/motion.c src/shader/pipeline.c src/shader/reflect.c src/shader/schedule.c \
 	src/shader/translate.c src/shader/triangles.c src/shader/workspace.c
 
 # libetalon-io.

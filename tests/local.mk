@@ -40,7 +40,7 @@ gl_test_sources = \
 	tests/gl/twin.c tests/gl/twin_draws.c tests/gl/twins_as_draws.c \
 	tests/outline/other_forms.c tests/outline/twins.c \
 	tests/release/twins.c \
-	tests/shader/random_shaders.c tests/shader/stages.c \
+	tests/shader/random_shaders.c tests/shader/shortcuts.c tests/shader/stages.c \
 	tests/shading/ranges.c tests/shading/twins.c \
 	tests/verify/drivers.c tests/verify/properties.c tests/verify/seeded_bugs.c \
 	tests/verify_geometry/bugs.c tests/verify_geometry/drivers.c

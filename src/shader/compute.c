@@ -2,7 +2,8 @@
  *
  * Invocations that keep to texels of their own run in parallel, and each claims the texels that it touches.
  * If two claim the same one, the order matters: the dispatch then runs again on one thread, and on ranges
- * once more, knowing which texels have several writers. */
+ * once more, knowing which texels have several writers. The usual shader is seen to keep to its own texels
+ * before it runs, and claims nothing. */
 #include "base/fail.h"
 #include "shader/texels.h"
 #include "shader/worker.h"
@@ -18,13 +19,14 @@ enum {
 };
 
 typedef enum dispatch_mode {
+    WITHOUT_CLAIMS, /* in parallel too */
     IN_PARALLEL,
     IN_ORDER,
     KNOWING_WRITERS
 } dispatch_mode;
 
 typedef struct storage_image {
-    _Atomic int32_t *claims; /* of each texel, the invocation's number plus 1; NULL unless it is written */
+    _Atomic int32_t *claims; /* of each texel, the invocation's number plus 1; NULL unless it is needed */
     atomic_bool is_spoiled;
 } storage_image;
 
@@ -32,9 +34,10 @@ typedef struct compute_job {
     dispatch_mode mode;
     atomic_bool has_conflict;
     storage_image *images; /* for each resource */
-    int group_size, group_count, groups_a_batch;
+    int group_size, group_count, groups_a_batch, vectors;
     int first_batch, end_batch;
     int32_t *local_ids[3], *groups; /* of each lane; the second counts from the batch's first workgroup */
+    int32_t *shared_starts;         /* of each lane */
     int32_t *first_invocations;     /* of each worker's batch */
 } compute_job;
 
@@ -62,6 +65,17 @@ ET_INLINE bool claim_alone(compute_job *job, _Atomic int32_t *claim, int32_t own
     return false;
 }
 
+/* Whether the lane may read that texel. */
+ET_INLINE bool may_load(const stage_worker *worker, int resource, int x, int y, int lane_number)
+{
+    compute_job *job = worker->team->state;
+    if (job->mode == WITHOUT_CLAIMS || job->mode == IN_ORDER)
+        return true;
+    _Atomic int32_t *claim = claim_at(worker, resource, x, y);
+    const int32_t own = claimant(worker, lane_number), writer = *claim & ~IS_WRITTEN;
+    return job->mode == IN_PARALLEL ? claim_alone(job, claim, own) : writer == own || writer == UNCLAIMED;
+}
+
 /* One lane of a vector, in all of them. */
 ET_INLINE lane lane_at(lane value, int i)
 {
@@ -73,7 +87,6 @@ ET_INLINE lane lane_at(lane value, int i)
 static void load_written(stage_worker *worker, const et_instruction *instruction, int resource)
 {
     const et_machine *machine = &worker->machine;
-    compute_job *job = worker->team->state;
     const et_slot *slot = &worker->team->stage->bound->resources[resource].levels[0];
     const et_register *operands = instruction->operands + 4;
     const bool is_float = !et_holds_integers(&et_formats[slot->image.format]);
@@ -89,11 +102,7 @@ static void load_written(stage_worker *worker, const et_instruction *instruction
                  mask_and(lane_possibly(machine_active(machine, v)), vint_equal(off, vint_splat(0))));
              left; left &= left - 1) {
             const int i = __builtin_ctz(left);
-            _Atomic int32_t *claim = claim_at(worker, resource, columns[i], rows[i]);
-            const int32_t own = claimant(worker, v * ET_LANES + i), writer = *claim & ~IS_WRITTEN;
-            is_defined[i] = job->mode == IN_PARALLEL
-                                ? claim_alone(job, claim, own)
-                                : job->mode == IN_ORDER || writer == own || writer == UNCLAIMED;
+            is_defined[i] = may_load(worker, resource, columns[i], rows[i], v * ET_LANES + i);
             some = is_defined[i] ? i : some;
         }
         const vmask is_read = vint_less(vint_splat(0), is_defined);
@@ -123,10 +132,10 @@ static void store_one(stage_worker *worker, int resource, int x, int y, int32_t 
 {
     compute_job *job = worker->team->state;
     const et_slot *slot = &worker->team->stage->bound->resources[resource].levels[0];
-    _Atomic int32_t *claim = claim_at(worker, resource, x, y);
-    if (job->mode == IN_PARALLEL && !claim_alone(job, claim, own))
+    if (job->mode == IN_PARALLEL && !claim_alone(job, claim_at(worker, resource, x, y), own))
         return;
-    if (job->mode != IN_PARALLEL) {
+    if (job->mode >= IN_ORDER) {
+        _Atomic int32_t *claim = claim_at(worker, resource, x, y);
         const int32_t writer = *claim & ~IS_WRITTEN;
         is_certain &= writer != CONTESTED || !(*claim & IS_WRITTEN);
         *claim = (writer == UNCLAIMED || writer == own ? own : CONTESTED) | IS_WRITTEN;
@@ -164,8 +173,8 @@ static void store_image(et_machine *machine, const et_instruction *instruction)
         lane texel[4];
         for (int c = 0; c < 4; c++)
             texel[c] = output_of(machine, instruction->operands[3 + c], v, true);
-        unsigned together = 0;
-        for (unsigned left = mask_bits(is_stored); left; left &= left - 1) {
+        unsigned together = job->mode == WITHOUT_CLAIMS ? mask_bits(is_stored) & certain : 0;
+        for (unsigned left = mask_bits(is_stored) & ~together; left; left &= left - 1) {
             const int i = __builtin_ctz(left);
             const int32_t own = claimant(worker, v * ET_LANES + i);
             if (job->mode == IN_PARALLEL && certain >> i & 1) {
@@ -190,64 +199,71 @@ static void store_image(et_machine *machine, const et_instruction *instruction)
     }
 }
 
-/* `group` holds the lanes' workgroup along each axis. False for a built-in input that is not supported. */
-ET_INLINE bool builtin_input(const et_stage_call *stage, const compute_job *job, int builtin, int axis, int v,
-                             const vint group[3], vint *values)
+/* Each lane's workgroup along one axis, in a batch that starts with the workgroup `first`. */
+ET_INLINE vint group_along(const compute_job *job, const int counts[3], const int first[3], int axis, int v)
 {
-    const int *size = stage->bound->shader->workgroup;
-    vint local[3];
-    for (int i = 0; i < 3; i++)
-        local[i] = vint_load(job->local_ids[i] + (ptrdiff_t)v * ET_LANES);
-    axis %= 3;
-    *values = builtin == SpvBuiltInLocalInvocationId    ? local[axis]
-              : builtin == SpvBuiltInWorkgroupId        ? group[axis]
-              : builtin == SpvBuiltInGlobalInvocationId ? group[axis] * size[axis] + local[axis]
-              : builtin == SpvBuiltInLocalInvocationIndex
-                  ? (local[2] * size[1] + local[1]) * size[0] + local[0]
-                  : vint_splat(stage->pipeline->workgroups[axis]);
-    return builtin >= SpvBuiltInNumWorkgroups && builtin <= SpvBuiltInLocalInvocationIndex &&
-           builtin != SpvBuiltInWorkgroupSize;
+    vint along = vint_load(job->groups + (ptrdiff_t)v * ET_LANES) + first[0];
+    if (mask_all(vint_less(along, vint_splat(counts[0]))))
+        return axis ? vint_splat(first[axis]) : along;
+    for (int i = 0; i < axis; i++)
+        along = quotient(along, vint_splat(counts[i])) + first[i + 1];
+    return axis == 2 ? along : along - quotient(along, vint_splat(counts[axis])) * counts[axis];
 }
 
-/* Returns an input that is not supported, or NULL. */
-static const et_shader_variable *start_batch(stage_worker *worker, int batch)
+ET_INLINE vint local_along(const compute_job *job, int axis, int v)
+{
+    return vint_load(job->local_ids[axis] + (ptrdiff_t)v * ET_LANES);
+}
+
+/* `first` is the batch's first workgroup. */
+ET_INLINE vint builtin_input(const stage_worker *worker, int builtin, int axis, const int first[3], int v)
+{
+    const compute_job *job = worker->team->state;
+    const int *size = worker->team->stage->bound->shader->workgroup,
+              *counts = worker->team->stage->pipeline->workgroups;
+    switch (builtin) {
+    case SpvBuiltInLocalInvocationId:
+        return local_along(job, axis, v);
+    case SpvBuiltInWorkgroupId:
+        return group_along(job, counts, first, axis, v);
+    case SpvBuiltInGlobalInvocationId:
+        return group_along(job, counts, first, axis, v) * size[axis] + local_along(job, axis, v);
+    case SpvBuiltInLocalInvocationIndex:
+        return (local_along(job, 2, v) * size[1] + local_along(job, 1, v)) * size[0] + local_along(job, 0, v);
+    default:
+        return vint_splat(counts[axis]);
+    }
+}
+
+static void start_batch(stage_worker *worker, int batch)
 {
     const et_stage_call *stage = worker->team->stage;
     const compute_job *job = worker->team->state;
     const et_shader_variables *inputs = &stage->bound->shader->inputs;
     const int *counts = stage->pipeline->workgroups, *size = stage->bound->shader->workgroup,
-              first = batch * job->groups_a_batch;
+              first = batch * job->groups_a_batch,
+              groups = et_min(job->groups_a_batch, job->group_count - first);
+    const int place[3] = {first % counts[0], first / counts[0] % counts[1], first / counts[0] / counts[1]};
     job->first_invocations[worker->number] = first * job->group_size;
-    for (int v = 0; v < worker->machine.vectors; v++) {
-        const vint offset = vint_load(job->groups + (ptrdiff_t)v * ET_LANES), number = offset + first;
-        const vmask exists =
-            vint_less(offset, vint_splat(et_min(job->groups_a_batch, job->group_count - first)));
-        vint group[3];
-        if (offset[0] == offset[ET_LANES - 1]) {
-            group[0] = vint_splat(number[0] % counts[0]);
-            group[1] = vint_splat(number[0] / counts[0] % counts[1]);
-            group[2] = vint_splat(number[0] / counts[0] / counts[1]);
-        } else {
-            group[0] = number % counts[0];
-            group[1] = number / counts[0] % counts[1];
-            group[2] = number / counts[0] / counts[1];
+    for (int v = 0; v < job->vectors; v++)
+        set_input(&worker->machine, stage->program->alive, v,
+                  lane_exact(truth(
+                      vint_less(vint_load(job->groups + (ptrdiff_t)v * ET_LANES), vint_splat(groups)))));
+    for (const et_shader_variable *input = inputs->items; input < inputs->items + inputs->count; input++)
+        for (int i = 0; i < et_variable_scalars(input); i++) {
+            const et_register given = stage->program->inputs[input->first + i];
+            lane *out = machine_register(&worker->machine, given).first;
+            for (int v = 0; given.exists && v < job->vectors; v++)
+                out[v] = lane_integers(builtin_input(worker, input->builtin, i % 3, place, v));
         }
-        set_input(&worker->machine, stage->program->alive, v, lane_exact(truth(exists)));
-        for (const et_shader_variable *input = inputs->items; input < inputs->items + inputs->count; input++)
-            for (int axis = 0; axis < et_variable_scalars(input); axis++) {
-                const et_register place = stage->program->inputs[input->first + axis];
-                vint values = {0};
-                if (place.exists && !builtin_input(stage, job, input->builtin, axis, v, group, &values))
-                    return input;
-                set_input(&worker->machine, place, v, lane_integers(values));
-            }
-    }
+    if (!ET_RANGE)
+        memset(worker->machine.shared, 0,
+               (size_t)groups * stage->program->shared_scalars * sizeof(et_shared_word));
     if (stage->trace) {
         const int x = stage->trace->x, y = stage->trace->y;
         worker->traced_lane = (y / size[1] * counts[0] + x / size[0] - first) * job->group_size +
                               y % size[1] * size[0] + x % size[0];
     }
-    return NULL;
 }
 
 static void run_task(void *shared, int task, int number)
@@ -256,44 +272,78 @@ static void run_task(void *shared, int task, int number)
     stage_worker *worker = &team->workers[number];
     const compute_job *job = team->state;
     const int first = job->first_batch + task * BATCHES_A_TASK;
-    const int end =
-        job->mode == IN_PARALLEL ? et_min(first + BATCHES_A_TASK, job->end_batch) : job->end_batch;
+    const int end = job->mode < IN_ORDER ? et_min(first + BATCHES_A_TASK, job->end_batch) : job->end_batch;
     worker->machine.look_up = look_up_in_compute;
     worker->machine.store_image = store_image;
+    worker->machine.shared_starts = job->shared_starts;
     ET_VARIANT(et_machine_start)(&worker->machine);
-    for (int batch = first; batch < end && !job->has_conflict; batch++)
-        if (start_batch(worker, batch) || !ET_VARIANT(et_worker_run)(worker))
+    worker->machine.vectors = job->vectors;
+    for (int batch = first; batch < end && !job->has_conflict; batch++) {
+        start_batch(worker, batch);
+        if (!ET_VARIANT(et_worker_run)(worker))
             return;
+    }
+}
+
+/* Exact lanes take as many workgroups as fit. But which of two stores to a texel comes last depends on what
+ * shares a batch, so a run in order has the batches of a run on ranges. */
+static void form_batches(const et_stage_call *stage, compute_job *job)
+{
+    const int shared = (int)stage->program->shared_scalars, *counts = stage->pipeline->workgroups;
+    const int narrowest = et_divide_up(job->group_size, ET_BATCH_UNIT) * ET_BATCH_UNIT;
+    if (ET_RANGE || ET_LANES == 1 || job->mode >= IN_ORDER)
+        job->groups_a_batch = shared ? 1 : narrowest / job->group_size;
+    else
+        job->groups_a_batch =
+            et_clamp(MAX_BATCH_SHARED / et_max(shared, 1), 1, stage->program->batch / job->group_size);
+    job->vectors =
+        et_divide_up(job->groups_a_batch * job->group_size, ET_BATCH_UNIT) * (ET_BATCH_UNIT / ET_LANES);
+    for (int i = 0; i < stage->program->batch; i++)
+        job->shared_starts[i] = et_min(job->groups[i], job->groups_a_batch - 1) * shared;
+    job->end_batch = et_divide_up(job->group_count, job->groups_a_batch);
+    if (stage->trace) {
+        const int *size = stage->bound->shader->workgroup;
+        job->first_batch =
+            (stage->trace->y / size[1] * counts[0] + stage->trace->x / size[0]) / job->groups_a_batch;
+        job->end_batch = job->first_batch + 1;
+    }
 }
 
 static void run_dispatch(stage_team *team, dispatch_mode mode)
 {
     const et_stage_call *stage = team->stage;
     compute_job *job = team->state;
-    const int resources = stage->bound->shader->resource_count, batches = job->end_batch - job->first_batch;
     job->mode = mode;
     job->has_conflict = false;
+    form_batches(stage, job);
+    const int resources = stage->bound->shader->resource_count, batches = job->end_batch - job->first_batch;
     for (int i = 0; i < resources; i++) {
         const et_bound_resource *image = &stage->bound->resources[i];
         /* A target that the shader never stores to keeps what it held. */
-        if (!job->images[i].claims && image->over.image.data)
+        if (stage->program->is_resource_written[i] || image->over.image.data)
             ET_VARIANT(et_restore_texels)
         (&image->levels[0], &image->over, image_rect(&image->levels[0].image));
-        if (!job->images[i].claims)
-            continue;
         const size_t texels = (size_t)image->levels[0].image.width * (size_t)image->levels[0].image.height;
         int32_t *claims = (int32_t *)job->images[i].claims;
-        for (size_t texel = 0; texel < texels; texel++)
+        for (size_t texel = 0; claims && texel < texels; texel++)
             claims[texel] = mode == KNOWING_WRITERS ? claims[texel] & ~IS_WRITTEN : UNCLAIMED;
-        ET_VARIANT(et_restore_texels)(&image->levels[0], &image->over, image_rect(&image->levels[0].image));
     }
-    et_parallel(stage->context, mode == IN_PARALLEL ? et_divide_up(batches, BATCHES_A_TASK) : 1,
-                (double)batches * stage->program->batch * stage->program->count, run_task, team);
+    et_parallel(stage->context, mode < IN_ORDER ? et_divide_up(batches, BATCHES_A_TASK) : 1,
+                (double)batches * job->vectors * ET_LANES * stage->program->count, run_task, team);
     for (int i = 0; i < resources; i++)
         if (job->images[i].is_spoiled) {
             const et_slot *image = &stage->bound->resources[i].levels[0];
             ET_VARIANT(et_restore_texels)(image, &(et_slot){0}, image_rect(&image->image));
         }
+}
+
+static dispatch_mode first_mode(const et_stage_call *stage)
+{
+    const bool is_flat = stage->bound->shader->workgroup[2] == 1 && stage->pipeline->workgroups[2] == 1;
+    if (stage->trace)
+        return IN_ORDER;
+    const bool takes_shortcuts = et_context_isa(stage->context) != ET_ISA_SCALAR;
+    return takes_shortcuts && is_flat && stage->program->keeps_to_own_texels ? WITHOUT_CLAIMS : IN_PARALLEL;
 }
 
 static et_status prepare(const et_stage_call *stage, compute_job *job, et_error *error)
@@ -304,14 +354,13 @@ static et_status prepare(const et_stage_call *stage, compute_job *job, et_error 
     const size_t batch = (size_t)program->batch;
     job->group_size = size[0] * size[1] * size[2];
     job->group_count = counts[0] * counts[1] * counts[2];
-    job->groups_a_batch = program->shared_scalars ? 1 : program->batch / job->group_size;
-    job->end_batch = et_divide_up(job->group_count, job->groups_a_batch);
     job->images = et_scratch(stage->context, (size_t)(shader->resource_count + 1) * sizeof *job->images);
     job->groups = et_scratch(stage->context,
-                             (4 * batch + (size_t)et_context_threads(stage->context)) * sizeof(int32_t));
+                             (5 * batch + (size_t)et_context_threads(stage->context)) * sizeof(int32_t));
     if (!job->images || !job->groups)
         return ET_OUT_OF_MEMORY(error);
-    job->first_invocations = job->groups + 4 * batch;
+    job->shared_starts = job->groups + 4 * batch;
+    job->first_invocations = job->groups + 5 * batch;
     for (size_t axis = 0, stride = 1; axis < 3; stride *= (size_t)size[axis++]) {
         job->local_ids[axis] = job->groups + (axis + 1) * batch;
         for (size_t i = 0; i < batch; i++) {
@@ -322,7 +371,7 @@ static et_status prepare(const et_stage_call *stage, compute_job *job, et_error 
     for (int i = 0; i < shader->resource_count; i++) {
         const et_image *image = &stage->bound->resources[i].levels[0].image;
         job->images[i] = (storage_image){0};
-        if (program->is_resource_written[i] &&
+        if (program->is_resource_written[i] && first_mode(stage) != WITHOUT_CLAIMS &&
             !(job->images[i].claims =
                   et_scratch(stage->context, (size_t)image->width * (size_t)image->height * sizeof(int32_t))))
             return ET_OUT_OF_MEMORY(error);
@@ -330,27 +379,33 @@ static et_status prepare(const et_stage_call *stage, compute_job *job, et_error 
     return ET_OK;
 }
 
-et_status ET_VARIANT(et_dispatch)(const et_stage_call *stage, et_error *error)
+static et_status check_inputs(const et_stage_call *stage, et_error *error)
 {
     const et_shader *shader = stage->bound->shader;
+    for (const et_shader_variable *input = shader->inputs.items;
+         input < shader->inputs.items + shader->inputs.count; input++) {
+        const bool is_supported = input->builtin >= SpvBuiltInNumWorkgroups &&
+                                  input->builtin <= SpvBuiltInLocalInvocationIndex &&
+                                  input->builtin != SpvBuiltInWorkgroupSize;
+        for (int i = 0; !is_supported && i < et_variable_scalars(input); i++)
+            if (stage->program->inputs[input->first + i].exists)
+                return ET_FAIL(error, ET_ERROR_UNSUPPORTED, "%s: the built-in input %s is not supported",
+                               shader->name, et_builtin_name(input));
+    }
+    return ET_OK;
+}
+
+et_status ET_VARIANT(et_dispatch)(const et_stage_call *stage, et_error *error)
+{
+    const int *size = stage->bound->shader->workgroup, *counts = stage->pipeline->workgroups;
+    ET_TRY(check_inputs(stage, error));
+    if (stage->trace && (stage->trace->x / size[0] >= counts[0] || stage->trace->y / size[1] >= counts[1]))
+        return ET_OK;
     compute_job job = {0};
     stage_team team;
     ET_TRY(prepare(stage, &job, error));
     ET_TRY(ET_VARIANT(et_team_form)(&team, stage, &job, error));
-    team.workers->machine.vectors = stage->program->batch / ET_LANES;
-    const et_shader_variable *unsupported = start_batch(team.workers, 0);
-    if (unsupported)
-        return ET_FAIL(error, ET_ERROR_UNSUPPORTED, "%s: the built-in input %s is not supported",
-                       shader->name, et_builtin_name(unsupported));
-    if (stage->trace) {
-        const int *counts = stage->pipeline->workgroups;
-        const int x = stage->trace->x / shader->workgroup[0], y = stage->trace->y / shader->workgroup[1];
-        if (x >= counts[0] || y >= counts[1])
-            return ET_OK;
-        job.first_batch = (y * counts[0] + x) / job.groups_a_batch;
-        job.end_batch = job.first_batch + 1;
-    }
-    run_dispatch(&team, stage->trace ? IN_ORDER : IN_PARALLEL);
+    run_dispatch(&team, first_mode(stage));
     if (job.has_conflict) {
         run_dispatch(&team, IN_ORDER);
         if (ET_RANGE)

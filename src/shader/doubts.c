@@ -296,6 +296,20 @@ static void follow_shared_store(const step *at)
         shared[address[__builtin_ctz(left)]] = (uint32_t)doubts[__builtin_ctz(left)];
 }
 
+/* Most results are narrow in every lane, and so have no doubts. */
+static bool clear_if_narrow(const stage_worker *worker, et_register result)
+{
+    const lane *values = machine_register(&worker->machine, result).first;
+    const int count = vectors_of(&worker->machine, result);
+    for (int v = 0; v < count; v++)
+        if (mask_any(is_wide(values[v], result.is_float)))
+            return false;
+    uint32_t *sets = set_at(worker, result, 0);
+    for (int v = 0; v < count; v++)
+        vint_store(sets + (ptrdiff_t)v * ET_LANES, vint_splat(0));
+    return true;
+}
+
 void ET_VARIANT(et_follow_doubts)(et_machine *machine, const et_instruction *instruction)
 {
     stage_worker *worker = worker_of(machine);
@@ -304,15 +318,22 @@ void ET_VARIANT(et_follow_doubts)(et_machine *machine, const et_instruction *ins
         memset(sets_of(worker), 0, (program->register_scalars + program->shared_scalars) * sizeof(uint32_t));
     worker->audited_epoch = machine->first_epoch;
     ET_VARIANT(et_machine_execute)(machine, instruction);
+    if (instruction->operation == ET_OP_NOTE)
+        return;
 
     et_doubt_tally *tallies = worker->team->stage->doubts->tallies;
     step at = {.worker = worker, .instruction = instruction};
     at.tally = tallies
                    ? &tallies[(size_t)worker->number * program->count + (size_t)(instruction - program->code)]
                    : NULL;
+    /* Only a tie and a boundary are weighed against how often their line runs. */
+    const bool is_counted =
+        at.tally && (instruction->operation == ET_OP_LOOKUP || has_threshold(instruction->operation));
+    if (instruction->result.exists && !is_counted && clear_if_narrow(worker, instruction->result))
+        return;
     for (at.v = 0; at.v < machine->vectors; at.v++) {
         at.is_active = machine_active(machine, at.v).surely;
-        if (at.tally)
+        if (is_counted)
             at.tally->executions += count_active(&at, at.is_active);
         if (instruction->operation == ET_OP_LOOKUP)
             follow_lookup(&at);

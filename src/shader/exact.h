@@ -284,6 +284,34 @@ ET_INLINE vint safe_divisor(vint dividend, vint divisor, bool is_signed)
     return vint_select(mask_or(overflows, vint_equal(divisor, vint_splat(0))), vint_splat(1), divisor);
 }
 
+/* No CPU divides vectors of integers. A quotient that is not whole is at least 2^-32 of itself from one that
+ * is, so the quotient of doubles truncates to the same. */
+ET_INLINE vint quotient(vint a, vint b)
+{
+    typedef double vdouble __attribute__((vector_size(8 * ET_LANES)));
+    if (ET_LANES == 1)
+        return a / b;
+    return __builtin_convertvector(__builtin_convertvector(a, vdouble) / __builtin_convertvector(b, vdouble),
+                                   vint);
+}
+
+ET_INLINE vuint unsigned_quotient(vuint a, vuint b)
+{
+    if (ET_LANES > 1 && !mask_any(vint_less((vint)(a | b), vint_splat(0))))
+        return (vuint)quotient((vint)a, (vint)b);
+    return a / b;
+}
+
+ET_INLINE vint signed_remainder_of(vint a, vint b)
+{
+    return a - quotient(a, b) * b;
+}
+
+ET_INLINE vuint unsigned_remainder_of(vuint a, vuint b)
+{
+    return a - unsigned_quotient(a, b) * b;
+}
+
 ET_INLINE vint modulo_from_remainder(vint remainder, vint divisor)
 {
     const vmask is_on_other_side = mask_and(mask_not(vint_equal(remainder, vint_splat(0))),
@@ -307,11 +335,11 @@ EXACT_INTEGER(integer_add, ua + ub)
 EXACT_INTEGER(integer_subtract, ua - ub)
 EXACT_INTEGER(integer_multiply, ua *ub)
 EXACT_INTEGER(unsigned_multiply_high, upper_product(ua, ub))
-EXACT_INTEGER(signed_divide, a / safe_divisor(a, b, true))
-EXACT_INTEGER(unsigned_divide, ua / (vuint)safe_divisor(a, b, false))
-EXACT_INTEGER(signed_remainder, a % safe_divisor(a, b, true))
-EXACT_INTEGER(signed_modulo, modulo_from_remainder(a % safe_divisor(a, b, true), b))
-EXACT_INTEGER(unsigned_modulo, ua % (vuint)safe_divisor(a, b, false))
+EXACT_INTEGER(signed_divide, quotient(a, safe_divisor(a, b, true)))
+EXACT_INTEGER(unsigned_divide, unsigned_quotient(ua, (vuint)safe_divisor(a, b, false)))
+EXACT_INTEGER(signed_remainder, signed_remainder_of(a, safe_divisor(a, b, true)))
+EXACT_INTEGER(signed_modulo, modulo_from_remainder(signed_remainder_of(a, safe_divisor(a, b, true)), b))
+EXACT_INTEGER(unsigned_modulo, unsigned_remainder_of(ua, (vuint)safe_divisor(a, b, false)))
 EXACT_INTEGER(signed_min, vint_min(a, b))
 EXACT_INTEGER(signed_max, vint_max(a, b))
 EXACT_INTEGER(shift_left, ua << (ub & 31))

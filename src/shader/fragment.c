@@ -6,7 +6,7 @@
 #include "shader/worker.h"
 
 enum {
-    TASK_WIDTH = 128,
+    TASK_TILES_ACROSS = 8,
     TASK_HEIGHT = 64
 };
 
@@ -15,11 +15,14 @@ typedef struct fragment_job {
     et_register outputs[ET_MAX_TARGETS][4];
     bool replaces_targets; /* no pixel of a covered tile depends on what was there */
     const et_rect *tasks;
+    et_size tile_size;
 } fragment_job;
 
-/* One batch. Its corner is on the grid of tiles, and only `needed` is stored. */
+/* One batch. Its corner is on the grid of tiles, and only `needed` is stored. Its lanes fill strips that are
+ * ET_BATCH_ROW wide, from the left, and each strip row by row. */
 typedef struct tile {
     int x, y;
+    et_size size; /* the height is a power of two */
     et_rect needed;
     int32_t coverage[ET_MAX_FRAGMENT_BATCH]; /* an et_coverage for each lane, unless all are covered */
     bool is_covered;
@@ -33,7 +36,20 @@ typedef struct bin {
 
 ET_INLINE lane_place place_of(const tile *at, int v)
 {
-    return (lane_place){at->x + v % ROW_VECTORS * ET_LANES, at->y + v / ROW_VECTORS, ET_LANES};
+    const int run = v / ROW_VECTORS, strip = run >> __builtin_ctz((unsigned)at->size.height);
+    return (lane_place){at->x + strip * ET_BATCH_ROW + v % ROW_VECTORS * ET_LANES,
+                        at->y + (run & (at->size.height - 1)), ET_LANES};
+}
+
+ET_INLINE int lane_of(const tile *at, int x, int y)
+{
+    const int column = x - at->x;
+    return (column / ET_BATCH_ROW * at->size.height + y - at->y) * ET_BATCH_ROW + column % ET_BATCH_ROW;
+}
+
+ET_INLINE et_rect pixels_of(const tile *at)
+{
+    return (et_rect){at->x, at->y, at->x + at->size.width, at->y + at->size.height};
 }
 
 ET_INLINE vfloat plane_at(const et_plane *plane, lane_place at)
@@ -63,35 +79,39 @@ ET_INLINE lane interpolate(const et_triangle *triangle, const et_interpolant *in
     }
 }
 
-/* A square of a tile, which is quartered while an edge or the triangle's bounds cut it. */
-static void cover_square(const et_triangle *triangle, tile *at, int x, int y, int side)
+/* A part of a tile, which is halved while an edge or the triangle's bounds cut it. */
+static void cover_part(const et_triangle *triangle, tile *at, et_rect part)
 {
-    const et_rect square = {x, y, x + side, y + side}, bounds = triangle->bounds;
-    const et_coverage coverage = et_triangle_coverage(triangle, square);
+    const et_rect bounds = triangle->bounds;
+    const et_coverage coverage = et_triangle_coverage(triangle, part);
+    const int width = part.x1 - part.x0, height = part.y1 - part.y0;
     const bool is_within =
-        x >= bounds.x0 && y >= bounds.y0 && square.x1 <= bounds.x1 && square.y1 <= bounds.y1;
-    if (side > 1 && coverage != ET_COVERS_NONE && (coverage != ET_COVERS_ALL || !is_within)) {
-        for (int quarter = 0; quarter < 4; quarter++)
-            cover_square(triangle, at, x + quarter % 2 * side / 2, y + quarter / 2 * side / 2, side / 2);
+        part.x0 >= bounds.x0 && part.y0 >= bounds.y0 && part.x1 <= bounds.x1 && part.y1 <= bounds.y1;
+    if (width * height > 1 && coverage != ET_COVERS_NONE && (coverage != ET_COVERS_ALL || !is_within)) {
+        et_rect rest = part;
+        if (width > height)
+            part.x1 = rest.x0 += width / 2;
+        else
+            part.y1 = rest.y0 += height / 2;
+        cover_part(triangle, at, part);
+        cover_part(triangle, at, rest);
         return;
     }
-    for (int row = y - at->y; row < square.y1 - at->y; row++)
-        for (int column = x - at->x; column < square.x1 - at->x; column++)
-            at->coverage[row * ET_BATCH_ROW + column] = (int32_t)coverage;
+    for (int y = part.y0; y < part.y1; y++)
+        for (int x = part.x0; x < part.x1; x++)
+            at->coverage[lane_of(at, x, y)] = (int32_t)coverage;
 }
 
 /* Whole quads run, so that derivatives have their neighbours. */
 static void cover_in_part(const et_machine *machine, const et_triangle *triangle, tile *at)
 {
-    const int side = ET_BATCH_ROW / 2;
-    for (int y = 0; y < machine->program->batch / ET_BATCH_ROW; y += side)
-        for (int x = 0; x < ET_BATCH_ROW; x += side)
-            cover_square(triangle, at, at->x + x, at->y + y, side);
+    const int above = at->size.height > 1 ? ET_BATCH_ROW : 0;
+    cover_part(triangle, at, pixels_of(at));
     for (int v = 0; v < machine->vectors; v++) {
         int32_t is_alive[ET_LANES];
         for (int i = 0; i < ET_LANES; i++) {
-            const int32_t *quad = at->coverage + ((v * ET_LANES + i) & ~(1 | ET_BATCH_ROW));
-            is_alive[i] = (quad[0] | quad[1] | quad[ET_BATCH_ROW] | quad[ET_BATCH_ROW + 1]) != ET_COVERS_NONE;
+            const int32_t *quad = at->coverage + ((v * ET_LANES + i) & ~(1 | above));
+            is_alive[i] = (quad[0] | quad[1] | quad[above] | quad[above + 1]) != ET_COVERS_NONE;
         }
         set_input(machine, machine->program->alive, v, lane_integers(vint_load(is_alive)));
     }
@@ -111,7 +131,7 @@ static bool shade(stage_worker *worker, const et_triangle *triangle, tile *at)
             set_input(machine, program->inputs[scalar], v,
                       interpolate(triangle, &triangle->inputs[scalar], place_of(at, v)));
     if (stage->trace) {
-        const int traced = (stage->trace->y - at->y) * ET_BATCH_ROW + stage->trace->x - at->x;
+        const int traced = lane_of(at, stage->trace->x, stage->trace->y);
         worker->traced_lane = at->is_covered || at->coverage[traced] != ET_COVERS_NONE ? traced : -1;
     }
     return ET_VARIANT(et_worker_run)(worker);
@@ -187,18 +207,19 @@ static void restore_targets(const et_pipeline *pipeline, et_rect pixels)
             ET_VARIANT(et_restore_texels)(&target->image, &target->over, pixels);
 }
 
-static bool draw_tile(stage_worker *worker, const bin *near, tile *at, int rows)
+static bool draw_tile(stage_worker *worker, const bin *near, tile *at)
 {
     const fragment_job *job = worker->team->state;
     const et_pipeline *pipeline = worker->team->stage->pipeline;
     bool is_filled = false;
     for (int i = 0; i < near->count; i++) {
         const et_triangle *triangle = &job->triangles->items[near->triangles[i]];
-        const et_coverage coverage =
-            et_triangle_coverage(triangle, (et_rect){at->x, at->y, at->x + ET_BATCH_ROW, at->y + rows});
+        const et_coverage coverage = et_triangle_coverage(triangle, pixels_of(at));
         if (coverage == ET_COVERS_NONE)
             continue;
-        at->is_covered = coverage == ET_COVERS_ALL;
+        /* No lane runs further beyond the target than a strip is wide. */
+        at->is_covered = coverage == ET_COVERS_ALL &&
+                         (at->size.width == ET_BATCH_ROW || at->x + at->size.width <= triangle->bounds.x1);
         if (!shade(worker, triangle, at))
             return false;
         const bool replaces = at->is_covered && job->replaces_targets;
@@ -222,35 +243,48 @@ static void draw_task(void *shared, int task, int number)
     stage_worker *worker = &team->workers[number];
     const fragment_job *job = team->state;
     const et_rect area = job->tasks[task];
-    const int rows = team->stage->program->batch / ET_BATCH_ROW;
-    ET_VARIANT(et_machine_start)(&worker->machine);
-    const int left = area.x0 / TASK_WIDTH * TASK_WIDTH, top = area.y0 / TASK_HEIGHT * TASK_HEIGHT;
+    const et_size size = job->tile_size;
+    const et_rect tiles = {area.x0 / size.width * size.width, area.y0 / size.height * size.height,
+                           et_divide_up(area.x1, size.width) * size.width,
+                           et_divide_up(area.y1, size.height) * size.height};
     bin near;
     near.count = 0;
     for (int i = 0; i < job->triangles->count; i++)
-        if (et_triangle_coverage(&job->triangles->items[i], (et_rect){left, top, left + TASK_WIDTH,
-                                                                      top + TASK_HEIGHT}) != ET_COVERS_NONE)
+        if (et_triangle_coverage(&job->triangles->items[i], tiles) != ET_COVERS_NONE)
             near.triangles[near.count++] = (uint16_t)i;
-    tile at = {0};
-    for (at.y = area.y0 / rows * rows; at.y < area.y1; at.y += rows)
-        for (at.x = area.x0 / ET_BATCH_ROW * ET_BATCH_ROW; at.x < area.x1; at.x += ET_BATCH_ROW) {
-            at.needed = rect_clipped((et_rect){at.x, at.y, at.x + ET_BATCH_ROW, at.y + rows}, area);
-            if (!draw_tile(worker, &near, &at, rows))
+    ET_VARIANT(et_machine_start)(&worker->machine);
+    tile at = {.size = size};
+    for (at.y = tiles.y0; at.y < tiles.y1; at.y += size.height)
+        for (at.x = tiles.x0; at.x < tiles.x1; at.x += size.width) {
+            at.needed = rect_clipped(pixels_of(&at), area);
+            if (!draw_tile(worker, &near, &at))
                 return;
         }
 }
 
+/* A tile is one strip, unless the regions are long single rows, as when a check samples a wrong answer. The
+ * bounds of a doubtful loop depend on which lanes share a batch, so ranges keep to one shape. */
+static et_size choose_tile(const et_stage_call *stage)
+{
+    const int batch = stage->program->batch;
+    bool is_in_rows = !ET_RANGE;
+    for (const et_rect *region = stage->regions; region < stage->regions + stage->region_count; region++)
+        is_in_rows &= region->y1 - region->y0 == 1 && region->x1 - region->x0 > ET_BATCH_ROW;
+    const int height = !is_in_rows || stage->program->has_derivative ? batch / ET_BATCH_ROW : 1;
+    return (et_size){batch / height, height};
+}
+
 /* Returns their count. `tasks` may be NULL. */
-static int cut_into_tasks(const et_stage_call *stage, et_rect *tasks, double *pixels)
+static int cut_into_tasks(const et_stage_call *stage, int width, et_rect *tasks, double *pixels)
 {
     int count = 0;
     *pixels = 0;
     for (const et_rect *region = stage->regions; region < stage->regions + stage->region_count; region++) {
         *pixels += (double)(region->x1 - region->x0) * (region->y1 - region->y0);
         for (int y = region->y0 / TASK_HEIGHT * TASK_HEIGHT; y < region->y1; y += TASK_HEIGHT)
-            for (int x = region->x0 / TASK_WIDTH * TASK_WIDTH; x < region->x1; x += TASK_WIDTH, count++)
+            for (int x = region->x0 / width * width; x < region->x1; x += width, count++)
                 if (tasks)
-                    tasks[count] = rect_clipped((et_rect){x, y, x + TASK_WIDTH, y + TASK_HEIGHT}, *region);
+                    tasks[count] = rect_clipped((et_rect){x, y, x + width, y + TASK_HEIGHT}, *region);
     }
     return count;
 }
@@ -259,14 +293,17 @@ et_status ET_VARIANT(et_shade_fragments)(const et_stage_call *stage, const et_tr
                                          et_error *error)
 {
     double pixels;
-    const int count = cut_into_tasks(stage, NULL, &pixels);
+    const et_size tile_size = choose_tile(stage);
+    const int task_width = TASK_TILES_ACROSS * tile_size.width,
+              count = cut_into_tasks(stage, task_width, NULL, &pixels);
     et_rect *tasks = et_scratch(stage->context, (size_t)(count + 1) * sizeof *tasks);
     if (!tasks)
         return ET_OUT_OF_MEMORY(error);
-    cut_into_tasks(stage, tasks, &pixels);
+    cut_into_tasks(stage, task_width, tasks, &pixels);
     fragment_job job = {.triangles = triangles,
                         .replaces_targets = !stage->program->may_discard && !stage->doubts,
-                        .tasks = tasks};
+                        .tasks = tasks,
+                        .tile_size = tile_size};
     for (int location = 0; location < ET_MAX_TARGETS; location++) {
         const et_bound_target *target = &stage->pipeline->targets[location];
         et_target_registers(stage->bound->shader, stage->program, location, job.outputs[location]);

@@ -77,6 +77,15 @@ et_value et_join(et_graph *graph, et_value first_mask, et_value first, et_value 
 /* For a SPIR-V instruction on integer scalars, as et_operation_fold. arithmetic.c defines it. */
 bool et_fold_integer_instruction(SpvOp opcode, const uint32_t operands[3], uint32_t *result);
 
+static inline bool et_is_lane_by_lane(et_operation operation)
+{
+    return operation < ET_OP_CONSTANT || operation == ET_OP_SUM || operation == ET_OP_JOIN;
+}
+
+/* Moves nodes to where they cost less, and returns each one's new number; NULL if none has moved. `is_run`
+ * marks those that run for each batch. No more nodes can be added afterwards. */
+const et_value *et_move_code(et_graph *graph, const bool *is_run);
+
 /* What a program keeps of a graph. Values that are 0 are left out. */
 typedef struct et_graph_ends {
     const et_value *inputs, *outputs;

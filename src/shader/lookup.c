@@ -17,7 +17,6 @@ typedef struct request {
     const et_sampler *sampler;
     unsigned channels; /* that are read of each texel */
     bool is_plain;     /* a texel is what the image holds: there is no border and no comparison */
-    et_format usual;   /* a constant: the image's format, to inline its reading; or ET_FORMAT_NONE */
     vmask is_active;
     lane coordinate[2], offset[2], reference;
 } request;
@@ -87,9 +86,7 @@ ET_NOINLINE void read_unusual(const request *in, const et_slot *level, vint x, v
 /* At indices that are wrapped. */
 ET_INLINE void read(const request *in, const et_slot *level, vint x, vint y, lane texel[4])
 {
-    if (in->usual != ET_FORMAT_NONE)
-        read_texels_as(in->usual, level, x, y, in->channels, texel);
-    else if (in->is_plain)
+    if (in->is_plain)
         ET_VARIANT(et_read_texels)(level, x, y, in->channels, texel);
     else
         read_unusual(in, level, x, y, texel);
@@ -213,18 +210,18 @@ ET_INLINE vint index_at(const request *in, const et_slot *level, int axis, span 
     return wrapped(in, level, axis, along.first + vint_min(vint_splat(step), along.more));
 }
 
-/* Widens the first texel of the spans by the others. */
+/* Widens the spans' first texel by the others. A lone texel takes no hull, which would flush a denormal. */
 ET_NOINLINE void read_the_rest(request in, const et_slot *level, span across, span up, lane texel[4])
 {
-    in.usual = ET_FORMAT_NONE;
-    const vmask is_long = cut_long_spans(&across, &up);
+    const vmask is_long = cut_long_spans(&across, &up),
+                has_more = vint_less(vint_splat(0), across.more | up.more);
     for (int row = 0; reaches(up, row); row++)
         for (int column = row == 0; reaches(across, column); column++) {
             lane other[4];
             read(&in, level, index_at(&in, level, 0, across, column), index_at(&in, level, 1, up, row),
                  other);
             EACH_CHANNEL(c, &in)
-            texel[c] = hull(texel[c], other[c], !in.lookup->is_integer);
+            texel[c] = choose(has_more, hull(texel[c], other[c], !in.lookup->is_integer), texel[c]);
         }
     if (mask_any(is_long))
         read_anywhere(&in, level, is_long, texel);
@@ -319,10 +316,9 @@ ET_INLINE void sample_linear(const request *in, const et_slot *level, lane resul
         range_where(is_placed, with_filter_error(in, level, c, result[c], texels[c], off_column + off_row));
 }
 
-/* Outside the image, Vulkan and OpenGL leave it undefined. */
-ET_INLINE void fetch(const request *in, const et_slot *level, lane texel[4])
+/* Returns the lanes that are inside the image. */
+ET_INLINE vmask fetched_spans(const request *in, const et_slot *level, span spans[2])
 {
-    span spans[2];
     vmask is_inside = in->is_active;
     for (int axis = 0; axis < 2; axis++)
         is_inside = mask_and(is_inside, lies_within(in->coordinate[axis], 0, side_along(level, axis) - 1));
@@ -332,6 +328,14 @@ ET_INLINE void fetch(const request *in, const et_slot *level, lane texel[4])
             vint_select(is_inside, greatest(in->coordinate[axis]), spans[axis].first) - spans[axis].first;
         spans[axis].start = spans[axis].end = vec_splat(0);
     }
+    return is_inside;
+}
+
+/* Outside the image, Vulkan and OpenGL leave it undefined. */
+ET_INLINE void fetch(const request *in, const et_slot *level, lane texel[4])
+{
+    span spans[2];
+    const vmask is_inside = fetched_spans(in, level, spans);
     read_spans(in, level, spans[0], spans[1], texel);
     EACH_CHANNEL(c, in)
     texel[c] = choose(is_inside, texel[c], undefined_value(!in->lookup->is_integer));
@@ -394,7 +398,7 @@ ET_INLINE void gather_corner(const request *in, const et_slot *level, int right,
 
 ET_INLINE void sample_linear(const request *in, const et_slot *level, lane result[4])
 {
-    const bool in_bytes = in->is_plain && filters_in_bytes(in->usual ? in->usual : level->image.format);
+    const bool in_bytes = in->is_plain && filters_in_bytes(level->image.format);
     const texel_pair x = pair_along(in, level, 0, in_bytes), y = pair_along(in, level, 1, in_bytes);
     lane texels[4][4] = {0};
     ET_UNROLL
@@ -566,14 +570,6 @@ static void gather(const request *in, lane texel[4])
     }
 }
 
-typedef enum lookup_form {
-    ANY_FORM,
-    CLAMPED_NEAREST_AT_LEVEL_0, /* with no offset */
-    NEAREST_AT_LEVEL_0,
-    LINEAR_AT_LEVEL_0,
-    FETCH_AT_LEVEL_0
-} lookup_form;
-
 static void look_up_in_general(const request *in, const et_register *places, int v, lane texel[4])
 {
     lane operands[ET_LOOKUP_OPERANDS];
@@ -581,6 +577,8 @@ static void look_up_in_general(const request *in, const et_register *places, int
         operands[i] = *machine_at(machine_register(&in->worker->machine, places[i]), v);
     if (in->lookup->kind == ET_LOOKUP_GATHER)
         gather(in, texel);
+    else if (in->lookup->kind == ET_LOOKUP_FETCH && !in->lookup->has_level)
+        fetch(in, in->image->levels, texel);
     else if (in->lookup->kind == ET_LOOKUP_FETCH)
         fetch_with_levels(in, operands[ET_LOOKUP_LEVEL], texel);
     else if (in->lookup->has_level)
@@ -589,114 +587,67 @@ static void look_up_in_general(const request *in, const et_register *places, int
         sample_level(in, 0, in->sampler->mag_filter, texel);
 }
 
-/* With a constant form and format, the whole loop is compiled for them. */
-ET_INLINE void look_up_each(request in, const et_instruction *instruction, lookup_form form, et_format usual)
+/* Takes the operands of vector v. False if none of its lanes needs a result. */
+ET_INLINE bool take_operands(request *in, const machine_view views[ET_LOOKUP_LEVEL], int v)
 {
-    const et_machine *machine = &in.worker->machine;
-    const et_register *operands = instruction->operands + 4;
-    const et_slot level = in.image->levels[0];
-    /* Copies, which the results cannot alias, and whose constants fold. */
-    const et_sampler sampler = form == CLAMPED_NEAREST_AT_LEVEL_0 ? (et_sampler){0} : *in.sampler;
-    et_lookup lookup = *in.lookup;
-    lookup.has_offset &= form != CLAMPED_NEAREST_AT_LEVEL_0;
-    machine_view views[ET_LOOKUP_REFERENCE + 1];
-    lane *results[4];
+    in->is_active = ET_RANGE ? lane_possibly(machine_active(&in->worker->machine, v)) : mask_first(ET_LANES);
     ET_UNROLL
-    for (int i = 0; i <= ET_LOOKUP_REFERENCE; i++)
-        views[i] = machine_register(machine, operands[i]);
+    for (int axis = 0; axis < 2; axis++) {
+        in->coordinate[axis] = *machine_at(views[ET_LOOKUP_U + axis], v);
+        in->offset[axis] = *machine_at(views[ET_LOOKUP_OFFSET_X + axis], v);
+    }
+    return !ET_RANGE || mask_any(in->is_active);
+}
+
+/* The registers of one instruction. */
+typedef struct lookup_registers {
+    const et_register *operands;
+    machine_view views[ET_LOOKUP_LEVEL];
+    lane *results[4]; /* NULL if unused */
+} lookup_registers;
+
+static void look_up_vector(request *in, const lookup_registers *at, int v)
+{
+    if (!take_operands(in, at->views, v))
+        return;
+    lane texel[4] = {0};
+    in->reference = *machine_at(machine_register(&in->worker->machine, at->operands[ET_LOOKUP_REFERENCE]), v);
+    look_up_in_general(in, at->operands, v, texel);
     ET_UNROLL
     for (int c = 0; c < 4; c++)
-        results[c] = instruction->operands[c].exists
-                         ? machine_register(machine, instruction->operands[c]).first
-                         : NULL;
-    in.sampler = &sampler;
-    in.lookup = &lookup;
-    in.usual = usual;
-    for (int v = 0, count = machine->vectors; v < count; v++) {
-        in.is_active = ET_RANGE ? lane_possibly(machine_active(machine, v)) : mask_first(ET_LANES);
-        if (ET_RANGE && !mask_any(in.is_active))
-            continue;
-        ET_UNROLL
-        for (int axis = 0; axis < 2; axis++) {
-            in.coordinate[axis] = *machine_at(views[ET_LOOKUP_U + axis], v);
-            in.offset[axis] = *machine_at(views[ET_LOOKUP_OFFSET_X + axis], v);
-        }
-        lane texel[4] = {0};
-        if (form == NEAREST_AT_LEVEL_0 || form == CLAMPED_NEAREST_AT_LEVEL_0) {
-            sample_nearest(&in, ET_RANGE ? in.image->levels : &level, texel);
-        } else if (form == LINEAR_AT_LEVEL_0) {
-            sample_linear(&in, ET_RANGE ? in.image->levels : &level, texel);
-        } else if (form == FETCH_AT_LEVEL_0) {
-            fetch(&in, ET_RANGE ? in.image->levels : &level, texel);
-        } else {
-            in.reference = *machine_at(views[ET_LOOKUP_REFERENCE], v);
-            look_up_in_general(&in, operands, v, texel);
-        }
-        ET_UNROLL
-        for (int c = 0; c < 4; c++)
-            if (results[c])
-                results[c][v] = texel[c];
-    }
+        if (at->results[c])
+            at->results[c][v] = texel[c];
 }
 
-#if ET_LANES >= 8
-#define SHORTCUT(format)                                                                                     \
-    static void look_up_##format(const request *in, const et_instruction *instruction, lookup_form form)     \
-    {                                                                                                        \
-        if (form == CLAMPED_NEAREST_AT_LEVEL_0)                                                              \
-            look_up_each(*in, instruction, CLAMPED_NEAREST_AT_LEVEL_0, format);                              \
-        else if (form == NEAREST_AT_LEVEL_0 && !ET_RANGE)                                                    \
-            look_up_each(*in, instruction, NEAREST_AT_LEVEL_0, format);                                      \
-        else if (form == LINEAR_AT_LEVEL_0 && !ET_RANGE)                                                     \
-            look_up_each(*in, instruction, LINEAR_AT_LEVEL_0, format);                                       \
-        else if (form == FETCH_AT_LEVEL_0 && !ET_RANGE)                                                      \
-            look_up_each(*in, instruction, FETCH_AT_LEVEL_0, format);                                        \
-    }
-ET_COMMON_FORMATS(SHORTCUT)
-#undef SHORTCUT
-
-/* The usual lookups in the usual formats. False for any other. */
-static bool look_up_quickly(const request *in, const et_instruction *instruction)
-{
-    const et_lookup *lookup = in->lookup;
-    const lookup_form form = lookup->kind == ET_LOOKUP_FETCH               ? FETCH_AT_LEVEL_0
-                             : in->sampler->mag_filter == ET_FILTER_LINEAR ? LINEAR_AT_LEVEL_0
-                             : lookup->has_offset || in->sampler->wrap_u || in->sampler->wrap_v
-                                 ? NEAREST_AT_LEVEL_0
-                                 : CLAMPED_NEAREST_AT_LEVEL_0;
-    if (!in->is_plain || lookup->has_level || lookup->kind == ET_LOOKUP_GATHER ||
-        (ET_RANGE && form != CLAMPED_NEAREST_AT_LEVEL_0))
-        return false;
-    switch (in->image->levels[0].image.format) {
-#define CASE(format)                                                                                         \
-    case format:                                                                                             \
-        look_up_##format(in, instruction, form);                                                             \
-        return true;
-        ET_COMMON_FORMATS(CASE)
-#undef CASE
-    default:
-        return false;
-    }
-}
-#endif
+#include "shader/lookup_fast.h"
 
 void ET_VARIANT(et_look_up)(et_machine *machine, const et_instruction *instruction)
 {
     const et_lookup *lookup = &machine->program->lookups[instruction->immediate];
     const et_bound_resource *resources = worker_of(machine)->team->stage->bound->resources;
-    request in = {.worker = worker_of(machine),
-                  .lookup = lookup,
-                  .image = &resources[lookup->image],
-                  .sampler = lookup->sampler < 0 ? &FETCHING_SAMPLER : &resources[lookup->sampler].sampler};
-    for (int c = 0; c < 4; c++)
-        in.channels |= instruction->operands[c].exists ? 1U << c : 0;
+    /* Member by member, since clearing their vectors would cost as much as a small lookup. */
+    request in;
+    lookup_registers at;
+    in.worker = worker_of(machine);
+    in.lookup = lookup;
+    in.image = &resources[lookup->image];
+    in.sampler = lookup->sampler < 0 ? &FETCHING_SAMPLER : &resources[lookup->sampler].sampler;
+    in.channels = 0;
+    at.operands = instruction->operands + 4;
+    for (int i = 0; i < ET_LOOKUP_LEVEL; i++)
+        at.views[i] = machine_register(machine, at.operands[i]);
+    for (int c = 0; c < 4; c++) {
+        at.results[c] = instruction->operands[c].exists
+                            ? machine_register(machine, instruction->operands[c]).first
+                            : NULL;
+        in.channels |= at.results[c] ? 1U << c : 0;
+    }
     if (lookup->compares || lookup->kind == ET_LOOKUP_GATHER)
         in.channels = 1U << lookup->component;
     in.is_plain =
         !lookup->compares && in.sampler->wrap_u != ET_WRAP_BORDER && in.sampler->wrap_v != ET_WRAP_BORDER;
-#if ET_LANES >= 8
-    if (look_up_quickly(&in, instruction))
+    if (ET_LANES >= 8 && look_up_quickly(&in, &at))
         return;
-#endif
-    look_up_each(in, instruction, ANY_FORM, ET_FORMAT_NONE);
+    for (int v = 0; v < machine->vectors; v++)
+        look_up_vector(&in, &at, v);
 }

@@ -1,5 +1,6 @@
 /* The interpreter. Each instruction is decoded once for a whole batch, and loops over its vectors. */
 #include "shader/machine.h"
+#include "shader/window.h"
 
 #if ET_RANGE
 #include "shader/range_float.h"
@@ -24,14 +25,16 @@ enum {
 #define OPERATION(NAME, function, arity, ...)                                                                \
     static void step_##function(et_machine *machine, const et_instruction *instruction)                      \
     {                                                                                                        \
-        __attribute__((unused)) const machine_view a = operand(machine, instruction, 0),                     \
-                                                   b = operand(machine, instruction, (arity) / 2),           \
-                                                   c = operand(machine, instruction, (arity)-1);             \
+        const machine_view first = operand(machine, instruction, 0),                                         \
+                           second = operand(machine, instruction, (arity) / 2),                              \
+                           third = operand(machine, instruction, (arity)-1);                                 \
+        __attribute__((unused)) const lane *a = first.first, *b = second.first, *c = third.first;            \
         lane *out = result_of(machine, instruction);                                                         \
         const int count = vectors_of(machine, instruction->result);                                          \
         UNROLL_EXACT                                                                                         \
-        for (int v = 0; v < count; v++)                                                                      \
-            out[v] = APPLY_##arity(function, *machine_at(a, v), *machine_at(b, v), *machine_at(c, v));       \
+        for (int v = 0; v < count;                                                                           \
+             v++, a += first.index_mask & 1, b += second.index_mask & 1, c += third.index_mask & 1)          \
+            out[v] = APPLY_##arity(function, *a, *b, *c);                                                    \
     }
 #include "shader/operations.def"
 #undef OPERATION
@@ -127,10 +130,8 @@ ET_INLINE lane table_element(const et_machine *machine, const et_instruction *in
                              __attribute__((unused)) int v, vint index)
 {
     const uint32_t *table = machine->program->tables + instruction->immediate;
-    vint bits = vint_splat((int32_t)table[index[0]]);
-    for (int i = 1; instruction->result.is_varying && i < ET_LANES; i++)
-        bits[i] = (int32_t)table[index[i]];
-    return lane_exact((vfloat)bits);
+    return lane_exact(instruction->result.is_varying ? gather_near(table, index, 0)
+                                                     : (vfloat)vint_splat((int32_t)table[index[0]]));
 }
 
 static void step_pick(et_machine *machine, const et_instruction *instruction)
@@ -186,6 +187,8 @@ static void step_derivative(et_machine *machine, const et_instruction *instructi
     }
 }
 
+#if ET_RANGE
+
 /* A word that this workgroup has not written is undefined. So is one that another invocation wrote since the
  * last barrier: lanes run in lockstep here, but need not on a GPU. */
 ET_INLINE lane shared_element(const et_machine *machine, const et_instruction *instruction, int v,
@@ -195,7 +198,7 @@ ET_INLINE lane shared_element(const et_machine *machine, const et_instruction *i
     vfloat lower = lane_lower(unwritten), upper = lane_upper(unwritten);
     for (int i = 0; i < ET_LANES; i++) {
         const et_shared_word *word = &machine->shared[address[i]];
-        const bool is_raced = ET_RANGE && word->epoch == machine->epoch && word->writer != v * ET_LANES + i;
+        const bool is_raced = word->epoch == machine->epoch && word->writer != v * ET_LANES + i;
         if (word->epoch >= machine->first_epoch && !is_raced) {
             lower[i] = word->lower;
             upper[i] = word->upper;
@@ -204,17 +207,12 @@ ET_INLINE lane shared_element(const et_machine *machine, const et_instruction *i
     return lane_between(lower, upper);
 }
 
-static void step_load_shared(et_machine *machine, const et_instruction *instruction)
-{
-    pick_each(machine, instruction, (int)machine->program->shared_scalars, shared_element);
-}
-
 /* A store that may not happen, or may race with another, leaves either value. */
 static void store_word(et_machine *machine, et_shared_word *word, int writer, lane value, bool is_float,
                        bool is_certain)
 {
     const bool is_raced = word->epoch == machine->epoch && word->writer != writer;
-    if (ET_RANGE && (is_raced || !is_certain))
+    if (is_raced || !is_certain)
         value = hull(value,
                      word->epoch >= machine->first_epoch
                          ? lane_between(vec_splat(word->lower), vec_splat(word->upper))
@@ -242,6 +240,46 @@ static void step_store_shared(et_machine *machine, const et_instruction *instruc
                            instruction->operands[2].is_float, is_certain);
         }
     }
+}
+
+#else
+
+ET_INLINE vint shared_start(const et_machine *machine, int v)
+{
+    return vint_load(machine->shared_starts + (ptrdiff_t)v * ET_LANES);
+}
+
+ET_INLINE lane shared_element(const et_machine *machine,
+                              __attribute__((unused)) const et_instruction *instruction, int v, vint address)
+{
+    address += shared_start(machine, v);
+    return lane_exact(gather_near(machine->shared, address, address[0]));
+}
+
+/* Of the lanes that store to one word, the last wins. */
+static void step_store_shared(et_machine *machine, const et_instruction *instruction)
+{
+    const int32_t last = (int32_t)machine->program->shared_scalars - 1;
+    const machine_view addresses = operand(machine, instruction, 1),
+                       values = operand(machine, instruction, 2);
+    for (int v = 0; v < machine->vectors; v++) {
+        unsigned left = mask_bits(lane_possibly(machine_mask(machine, instruction->operands[0], v)));
+        const vint address =
+            vint_clamp((vint)machine_at(addresses, v)->value, 0, last) + shared_start(machine, v);
+        const vfloat value = machine_at(values, v)->value;
+        if (left == ET_ALL_LANES && mask_all(vint_equal(address, vint_ramp() + address[0])))
+            vec_store(machine->shared + address[0], value);
+        else
+            for (; left; left &= left - 1)
+                machine->shared[address[__builtin_ctz(left)]] = value[__builtin_ctz(left)];
+    }
+}
+
+#endif
+
+static void step_load_shared(et_machine *machine, const et_instruction *instruction)
+{
+    pick_each(machine, instruction, (int)machine->program->shared_scalars, shared_element);
 }
 
 static void step_look_up(et_machine *machine, const et_instruction *instruction)

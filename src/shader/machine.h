@@ -16,11 +16,15 @@ enum {
 };
 
 /* A word of a workgroup's shared memory. */
+#if ET_RANGE
 typedef struct et_shared_word {
     float lower, upper;
     uint32_t epoch; /* that it was last written in */
     int writer;     /* the lane that did, or -1 for several */
 } et_shared_word;
+#else
+typedef float et_shared_word;
+#endif
 
 typedef struct et_machine et_machine;
 
@@ -28,8 +32,11 @@ typedef void et_machine_step(et_machine *machine, const et_instruction *instruct
 
 struct et_machine {
     const et_program *program;
-    lane *registers;        /* program->register_scalars / ET_LANES of them, aligned */
-    et_shared_word *shared; /* program->shared_scalars of them, at first all zero */
+    lane *registers; /* program->register_scalars / ET_LANES of them, aligned */
+    /* On ranges a batch has one workgroup's shared memory, at first all zero. On exact lanes it may have that
+     * of several: the stage clears it for each batch, and says where each lane's begins. */
+    et_shared_word *shared;
+    const int32_t *shared_starts;
     /* The stage knows the images and their samplers, and executes ET_OP_LOOKUP and ET_OP_STORE_IMAGE. */
     et_machine_step *look_up, *store_image;
     /* If not NULL, it gets each instruction that is no jump, and calls et_machine_execute itself. */

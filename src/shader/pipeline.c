@@ -158,6 +158,14 @@ static et_status run_program(pipeline_run *run, const et_bound_shader *bound, co
                             : run_last_stage(run, stage, error);
 }
 
+static int batch_for(const et_shader *shader, bool on_ranges)
+{
+    if (shader->stage != ET_SHADER_COMPUTE)
+        return shader->stage == ET_SHADER_VERTEX ? ET_BATCH_UNIT : on_ranges ? RANGE_BATCH : EXACT_BATCH;
+    const int group = shader->workgroup[0] * shader->workgroup[1] * shader->workgroup[2];
+    return et_max(et_divide_up(group, ET_BATCH_UNIT) * ET_BATCH_UNIT, on_ranges ? 0 : EXACT_BATCH);
+}
+
 static et_status run_shader(pipeline_run *run, const et_bound_shader *bound, et_error *error)
 {
     const et_shader *shader = bound->shader;
@@ -171,20 +179,14 @@ static et_status run_shader(pipeline_run *run, const et_bound_shader *bound, et_
                                         resource->sampler.min_filter != resource->sampler.mag_filter,
                                         resource->sampler.mip_filter != ET_MIP_NONE};
     }
-    const int group = shader->stage == ET_SHADER_COMPUTE
-                          ? shader->workgroup[0] * shader->workgroup[1] * shader->workgroup[2]
-                          : 1;
-    const int batch = shader->stage == ET_SHADER_FRAGMENT && !run->on_ranges ? EXACT_BATCH
-                      : shader->stage == ET_SHADER_FRAGMENT
-                          ? RANGE_BATCH
-                          : et_divide_up(group, ET_BATCH_UNIT) * ET_BATCH_UNIT;
     const et_program_request request = {
         .shader = shader,
         .uniforms = bound->uniforms,
         .is_uniform_set = bound->is_uniform_set,
         .shapes = shapes,
-        .batch = batch,
+        .batch = batch_for(shader, run->on_ranges),
         .for_ranges = run->on_ranges,
+        .keeps_order = et_context_isa(run->context) == ET_ISA_SCALAR,
         .is_observed = bound != &run->pipeline->vertex && (run->watch.trace || run->watch.audit),
         .is_all_half = run->pipeline->is_all_half && bound != &run->pipeline->vertex};
     et_program *program;

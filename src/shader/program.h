@@ -129,7 +129,8 @@ typedef struct et_resource_shape {
 enum {
     ET_BATCH_UNIT = 64, /* a batch is a multiple of this many lanes */
     ET_MAX_FRAGMENT_BATCH = 256,
-    ET_BATCH_ROW = 16 /* a fragment shader's batch is a tile this wide, row by row, with whole quads */
+    ET_WINDOW_PADDING = 32, /* words that gather_near may read beyond an array */
+    ET_BATCH_ROW = 16       /* a fragment shader's batch is a tile this wide, row by row, with whole quads */
 };
 
 typedef struct et_program_request {
@@ -141,6 +142,7 @@ typedef struct et_program_request {
     bool for_ranges;
     bool is_observed; /* each step keeps its own instruction and register, and assignments are noted */
     bool is_all_half; /* every float is computed in 16 bits, whatever the shader says */
+    bool keeps_order; /* no code is moved, as on the scalar variant, which the others are tested against */
 } et_program_request;
 
 typedef struct et_program {
@@ -149,7 +151,7 @@ typedef struct et_program {
     uint32_t prologue_count, count; /* the prologue's results are the same for every batch */
     int batch;
     uint32_t register_scalars, shared_scalars;
-    uint32_t *tables;
+    uint32_t *tables; /* followed by ET_WINDOW_PADDING words */
     et_lookup *lookups;
     et_note *notes;
 
@@ -160,7 +162,9 @@ typedef struct et_program {
     et_register *outputs;
     et_register kept, discarded; /* masks. On ranges a lane may possibly be in both */
 
-    bool may_discard;
+    bool may_discard, has_derivative;
+    /* Each image that it stores to is only ever touched at the x and y of the global invocation. */
+    bool keeps_to_own_texels;
     bool *is_resource_used, *is_resource_written;
     et_workspace memory; /* that it lives in */
 } et_program;

@@ -240,6 +240,14 @@ int et_scalar_at_location(const et_shader_variables *variables, int location, in
     return -1;
 }
 
+const et_shader_variable *et_find_builtin(const et_shader_variables *variables, int builtin)
+{
+    for (int i = 0; i < variables->count; i++)
+        if (variables->items[i].builtin == builtin)
+            return &variables->items[i];
+    return NULL;
+}
+
 const char *et_builtin_name(const et_shader_variable *variable)
 {
     const char *name = variable->builtin < 0 ? NULL : et_spirv_builtin_name((uint32_t)variable->builtin);

@@ -44,11 +44,6 @@ static bool has_effect(et_operation operation)
     return operation >= ET_OP_STORE_SHARED && operation <= ET_OP_REPEAT;
 }
 
-static bool is_lane_by_lane(et_operation operation)
-{
-    return operation < ET_OP_CONSTANT || operation == ET_OP_SUM || operation == ET_OP_JOIN;
-}
-
 /* A phi that its loop never changes is its first value. */
 static et_value resolve(scheduler *in, et_value value)
 {
@@ -222,6 +217,24 @@ static void merge_sums(scheduler *in)
     }
 }
 
+/* `ends` are the values that the program keeps, and get their new numbers. */
+static void move_code(scheduler *in, et_value *ends, uint32_t end_count)
+{
+    const uint32_t count = in->graph->count;
+    bool *is_run = ET_TAKE(in->work, bool, count);
+    for (et_value value = 1; value < count; value++)
+        is_run[value] = in->plans[value].uses && in->plans[value].variation != INVARIANT;
+    const et_value *numbers = et_move_code(in->graph, is_run);
+    if (!numbers)
+        return;
+    plan *plans = ET_TAKE(in->work, plan, count);
+    for (et_value value = 0; value < count; value++)
+        plans[numbers[value]] = in->plans[value];
+    in->plans = plans;
+    for (uint32_t i = 0; i < end_count; i++)
+        ends[i] = numbers[ends[i]];
+}
+
 static void find_loops(scheduler *in)
 {
     et_value loop = 0;
@@ -259,7 +272,7 @@ static void try_to_share_register(scheduler *in, et_value phi)
     const et_node *nodes = in->graph->nodes;
     const et_value loop = nodes[phi].immediate, next = nodes[phi].operands[1];
     plan *old = &in->plans[phi], *fresh = &in->plans[next];
-    if (!in->request->is_observed && next > loop && is_lane_by_lane(nodes[next].operation) &&
+    if (!in->request->is_observed && next > loop && et_is_lane_by_lane(nodes[next].operation) &&
         fresh->loop == loop && !fresh->home && fresh->variation == old->variation && old->last_use <= next) {
         fresh->home = phi;
         old->last_use = fresh->last_use;
@@ -443,6 +456,7 @@ static void emit_node(scheduler *in, et_value value, uint32_t *guard)
         if (node->operation == ET_OP_SUM)
             order_factors(node->immediate, operands);
         *guard = node->operation == ET_OP_GUARD ? program->count : *guard;
+        program->has_derivative |= node->operation == ET_OP_DERIVATIVE;
         if (node->operation == ET_OP_STORE_IMAGE)
             program->is_resource_used[node->immediate] = program->is_resource_written[node->immediate] = true;
         const bool is_choice = (node->operation == ET_OP_SELECT || node->operation == ET_OP_SELECT_INTEGER) &&
@@ -471,6 +485,22 @@ static void emit_all(scheduler *in)
     }
 }
 
+static bool keeps_to_own_texels(const scheduler *in, const et_value *inputs)
+{
+    const et_shader_variable *own =
+        et_find_builtin(&in->request->shader->inputs, SpvBuiltInGlobalInvocationId);
+    for (et_value value = 1; own && own->rows >= 2 && value < in->graph->count; value++) {
+        const et_node *node = &in->graph->nodes[value];
+        const bool stores = node->operation == ET_OP_STORE_IMAGE,
+                   loads = node->operation == ET_OP_LOOKUP && in->plans[value].uses &&
+                           in->program->is_resource_written[in->program->lookups[node->immediate].image];
+        if ((stores || loads) &&
+            memcmp(node->operands + (stores ? 1 : ET_LOOKUP_U), inputs + own->first, 2 * sizeof *inputs) != 0)
+            return false;
+    }
+    return own && own->rows >= 2;
+}
+
 void et_schedule(et_graph *graph, const et_program_request *request, const et_graph_ends *ends,
                  et_program *program)
 {
@@ -484,7 +514,10 @@ void et_schedule(et_graph *graph, const et_program_request *request, const et_gr
         {ET_TAKE(graph->work, uint32_t, graph->count), ET_TAKE(graph->work, uint32_t, graph->count)},
         {0, 0}};
     const uint32_t outputs = (uint32_t)shader->outputs.scalars, root_count = outputs + 3;
-    et_value *roots = memcpy(ET_TAKE(in.work, et_value, root_count), ends->outputs, outputs * sizeof *roots);
+    const uint32_t end_count = root_count + (uint32_t)shader->inputs.scalars;
+    et_value *roots = memcpy(ET_TAKE(in.work, et_value, end_count), ends->outputs, outputs * sizeof *roots);
+    const et_value *inputs =
+        memcpy(roots + root_count, ends->inputs, (size_t)shader->inputs.scalars * sizeof *roots);
     memcpy(roots + outputs, (const et_value[]){ends->alive, ends->kept, ends->discarded}, 3 * sizeof *roots);
     drop_idle_phis(&in);
     for (uint32_t i = 0; i < root_count; i++)
@@ -492,14 +525,17 @@ void et_schedule(et_graph *graph, const et_program_request *request, const et_gr
     count_uses(&in, roots, root_count);
     find_variations(&in);
     merge_sums(&in);
+    if (!request->is_observed && !request->keeps_order)
+        move_code(&in, roots, end_count);
     find_loops(&in);
     find_lifetimes(&in, roots, root_count);
     emit_all(&in);
 
     program->batch = request->batch;
+    program->keeps_to_own_texels = keeps_to_own_texels(&in, inputs);
     program->inputs = ET_TAKE(in.work, et_register, shader->inputs.scalars);
     for (int i = 0; i < shader->inputs.scalars; i++)
-        program->inputs[i] = in.plans[ends->inputs[i]].place;
+        program->inputs[i] = in.plans[inputs[i]].place;
     program->outputs = ET_TAKE(in.work, et_register, outputs);
     for (uint32_t i = 0; i < outputs; i++)
         program->outputs[i] = in.plans[roots[i]].place;

@@ -86,6 +86,8 @@ typedef struct et_shader_variables {
 
 /* The number of the scalar at a location and a component, or -1. */
 int et_scalar_at_location(const et_shader_variables *variables, int location, int component);
+/* Takes a SpvBuiltIn. NULL if there is no such variable. */
+const et_shader_variable *et_find_builtin(const et_shader_variables *variables, int builtin);
 /* SPIR-V's name for a built-in variable. */
 const char *et_builtin_name(const et_shader_variable *variable);
 

@@ -65,11 +65,17 @@ void ET_VARIANT(et_scatter_texels)(const et_slot *slot, vint x, vint y, unsigned
     row.upper = (et_image){encoded[1], ET_LANES, 1, 0, slot->image.format};
     ET_VARIANT(et_write_texels)(&row, (lane_place){0, 0, ET_LANES}, texel);
     const int bytes = et_formats[slot->image.format].bytes;
-    for (; lanes; lanes &= lanes - 1) {
-        const int i = __builtin_ctz(lanes);
+    /* A run of lanes whose texels lie side by side is copied at once. */
+    const vint before = vint_max(vint_ramp() - 1, vint_splat(0));
+    const unsigned follows =
+        lanes & lanes << 1 &
+        mask_bits(
+            vint_equal((x - vint_pick(x, x, before) - 1) | (y - vint_pick(y, y, before)), vint_splat(0)));
+    for (unsigned starts = lanes & ~follows; starts; starts &= starts - 1) {
+        const int i = __builtin_ctz(starts), count = 1 + __builtin_ctz(~(follows >> (i + 1)));
         for (int is_upper = 0; is_upper <= ET_RANGE; is_upper++)
             memcpy(pixel_address(is_upper ? &slot->upper : &slot->image, x[i], y[i], bytes),
-                   encoded[is_upper] + (ptrdiff_t)i * bytes, (size_t)bytes);
+                   encoded[is_upper] + (ptrdiff_t)i * bytes, (size_t)count * (size_t)bytes);
     }
 }
 
@@ -77,11 +83,14 @@ void ET_VARIANT(et_restore_texels)(const et_slot *target, const et_slot *over, e
 {
     const int bytes = et_formats[target->image.format].bytes;
     const lane nothing = undefined_value(!et_holds_integers(&et_formats[target->image.format]));
-    const bool is_copy = over->image.data && over->image.format == target->image.format;
     for (int y = pixels.y0; y < pixels.y1; y++) {
+        /* Rows of undefined values are all like the first. */
+        const et_slot *source = over->image.data ? over : target;
+        const bool is_copy = over->image.data ? over->image.format == target->image.format : y > pixels.y0;
         for (int is_upper = 0; is_copy && is_upper <= ET_RANGE; is_upper++)
             memmove(pixel_address(is_upper ? &target->upper : &target->image, pixels.x0, y, bytes),
-                    pixel_address(is_upper ? &over->upper : &over->image, pixels.x0, y, bytes),
+                    pixel_address(is_upper ? &source->upper : &source->image, pixels.x0,
+                                  over->image.data ? y : pixels.y0, bytes),
                     (size_t)(pixels.x1 - pixels.x0) * (size_t)bytes);
         for (int x = pixels.x0; !is_copy && x < pixels.x1; x += ET_LANES) {
             lane texel[4] = {nothing, nothing, nothing, nothing};

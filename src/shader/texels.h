@@ -12,6 +12,9 @@ enum {
 
 /* Reads the channels whose bits are set, at coordinates within the image. */
 void ET_VARIANT(et_read_texels)(const et_slot *slot, vint x, vint y, unsigned channels, lane texel[4]);
+/* The same for up to ET_MAX_FRAGMENT_BATCH lanes, into the channels that are not NULL. In texels_fast.c. */
+void ET_VARIANT(et_read_batch)(const et_slot *slot, const vint *x, const vint *y, int vectors,
+                               lane *const channels[4]);
 void ET_VARIANT(et_write_texels)(const et_slot *slot, lane_place at, const lane texel[4]);
 /* Writes the lanes whose bits are set, each at its own coordinates within the image. */
 void ET_VARIANT(et_scatter_texels)(const et_slot *slot, vint x, vint y, unsigned lanes, const lane texel[4]);
@@ -82,6 +85,17 @@ ET_INLINE lane float_channel(const et_slot *slot, et_format id, int channel, con
 #endif
 }
 
+ET_INLINE lane channel_of(et_format id, const et_slot *slot, int channel, const vwords *lower,
+                          const vwords *upper)
+{
+    const et_format_info *format = &et_formats[id];
+    if (channel >= format->channels)
+        return et_holds_integers(format) ? lane_exact((vfloat)vint_splat(channel == 3))
+                                         : lane_const(channel == 3 ? 1.0f : 0.0f);
+    return et_holds_integers(format) ? integer_channel(format, channel, lower, upper)
+                                     : float_channel(slot, id, channel, lower, upper);
+}
+
 /* With a constant format this compiles to that format's few instructions. */
 ET_INLINE void read_texels_as(et_format id, const et_slot *slot, vint x, vint y, unsigned channels,
                               lane texel[4])
@@ -89,14 +103,10 @@ ET_INLINE void read_texels_as(et_format id, const et_slot *slot, vint x, vint y,
     const et_format_info *format = &et_formats[id];
     const vwords lower = words_gather(&slot->image, format, x, y, channels),
                  upper = slot_has_bounds(slot) ? words_gather(&slot->upper, format, x, y, channels) : lower;
-    const bool is_integer = et_holds_integers(&et_formats[id]);
     ET_UNROLL
     for (int c = 0; c < 4; c++)
         if (channels >> c & 1)
-            texel[c] = c >= format->channels ? is_integer ? lane_exact((vfloat)vint_splat(c == 3))
-                                                          : lane_const(c == 3 ? 1.0f : 0.0f)
-                       : is_integer          ? integer_channel(format, c, &lower, &upper)
-                                             : float_channel(slot, id, c, &lower, &upper);
+            texel[c] = channel_of(id, slot, c, &lower, &upper);
 }
 
 #endif

@@ -237,6 +237,8 @@ static void translate_shader(void *state)
         const et_value value = to->slots[output_slots[i]];
         outputs[i] = to->graph.nodes[value].operation == ET_OP_UNDEFINED ? 0 : value;
     }
+    for (int i = 0; i < ET_WINDOW_PADDING; i++)
+        *ET_APPEND(to->work, to->program->tables, to->table_count) = 0;
     et_schedule(&to->graph, to->request, &ends, to->program);
 }
 

@@ -35,14 +35,6 @@ static double radius(et_interval value)
     return ((double)value.upper - (double)value.lower) / 2;
 }
 
-static const et_shader_variable *find_builtin(const et_shader_variables *variables, SpvBuiltIn builtin)
-{
-    for (int i = 0; i < variables->count; i++)
-        if (variables->items[i].builtin == (int)builtin)
-            return &variables->items[i];
-    return NULL;
-}
-
 /* A coordinate that is on the coarsest grid allowed stays where it is, however it is snapped. */
 static double to_window(const et_triangle_request *request, double ndc, double error, int pixels,
                         double *shift)
@@ -344,7 +336,7 @@ static et_status place_corners(const et_triangle_request *request, corner *corne
                                   .inverse_w = 1};
         return ET_OK;
     }
-    const et_shader_variable *position = find_builtin(&shader->outputs, SpvBuiltInPosition);
+    const et_shader_variable *position = et_find_builtin(&shader->outputs, SpvBuiltInPosition);
     if (!position || et_variable_scalars(position) != 4)
         return ET_FAIL(error, ET_ERROR_CONTENT, "%s writes no position", shader->name);
     for (int i = 0; i < request->pipeline->vertex_count; i++) {

@@ -40,12 +40,19 @@ static size_t whole_cache_lines(size_t bytes)
     return (bytes + 63) / 64 * 64;
 }
 
+static size_t shared_words(const et_program *program)
+{
+    return ET_RANGE || !program->shared_scalars
+               ? program->shared_scalars
+               : (size_t)et_max((int)program->shared_scalars, MAX_BATCH_SHARED) + ET_WINDOW_PADDING;
+}
+
 et_status ET_VARIANT(et_team_form)(stage_team *team, const et_stage_call *stage, void *state, et_error *error)
 {
     const et_program *program = stage->program;
     const size_t threads = (size_t)et_context_threads(stage->context),
                  registers = whole_cache_lines(program->register_scalars / ET_LANES * sizeof(lane)),
-                 shared = whole_cache_lines(program->shared_scalars * sizeof(et_shared_word)),
+                 shared = whole_cache_lines(shared_words(program) * sizeof(et_shared_word)),
                  extents = whole_cache_lines((size_t)(ET_RANGE * stage->bound->shader->resource_count) *
                                              ET_MAX_LEVELS * sizeof(texture_extent));
     *team = (stage_team){stage, state, et_scratch(stage->context, threads * sizeof(stage_worker)), NULL};

@@ -9,6 +9,10 @@
 
 #include <stdatomic.h>
 
+enum {
+    MAX_BATCH_SHARED = 4096 /* words of shared memory for which workgroups share a batch */
+};
+
 /* The bounds of all the texels of one level. */
 typedef struct texture_extent {
     bool is_known;

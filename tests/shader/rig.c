@@ -115,13 +115,12 @@ void rig_start_for_generated(rig *in, uint64_t seed)
 et_bounds bounds_everywhere(const et_inputs *inputs, et_buffer_set wanted)
 {
     et_bounds first = {0};
-    for (et_isa isa = ET_ISA_BASELINE; isa < ET_ISA_COUNT && et_isa_available(isa); isa++) {
-        et_context *context = context_new(isa, isa == ET_ISA_BASELINE ? 1 : 3);
+    for (et_isa isa = ET_ISA_SCALAR; isa < ET_ISA_COUNT && et_isa_available(isa); isa++) {
+        et_context *context = context_new(isa, isa == ET_ISA_SCALAR ? 1 : 3);
         et_bounds other;
-        EXPECT_OK(
-            et_bounds_compute(context, inputs, wanted, isa == ET_ISA_BASELINE ? &first : &other, &error));
+        EXPECT_OK(et_bounds_compute(context, inputs, wanted, isa == ET_ISA_SCALAR ? &first : &other, &error));
         et_context_destroy(context);
-        if (isa == ET_ISA_BASELINE)
+        if (isa == ET_ISA_SCALAR)
             continue;
         ET_EACH_BUFFER (buffer, wanted) {
             expect_same_values(&other.lower.of[buffer], &first.lower.of[buffer], "the lower bounds");
