@@ -80,6 +80,7 @@ static et_status load_job(et_trial *trial, et_job *job, et_error *error)
         ET_TRY(et_job_set(job, options->overrides[i].key, options->overrides[i].value, error));
     if (!options->update)
         ET_TRY(keep_scene_as_stored(trial, job, error));
+    job->load_threads = et_context_threads(trial->worker->context);
     return et_job_load(job, &trial->inputs, error);
 }
 
