@@ -29,7 +29,7 @@ range_sources = \
 	src/check/geometry/fragment_shader.c src/check/geometry/geometry.c src/check/geometry/passes.c \
 	src/check/geometry/pixels.c src/check/geometry/triangle_setup.c src/check/geometry/vertex_error.c \
 	src/pass/surface_range.c \
-	src/pass/flood/flood_range.c \
+	src/pass/flood/flood_range.c src/pass/flood/flood_range_fast.c \
 	src/shader/doubts.c
 formula_sources = \
 	src/pass/surface_differences.c \

@@ -115,6 +115,40 @@ TEST_EACH(every_kind_of_flood_is_legal_in_every_order, 24)
     capture_free(&taken);
 }
 
+/* The scalar instruction set takes no shortcut. Seeds on a lattice tie by twos and by fours; a coarse format
+ * makes sets too large to keep apart; and a coverage of 0.01 or NaN may give a seed or not. */
+TEST_EACH(steps_on_pairs_of_seeds_give_the_bounds_of_the_plain_steps, 8)
+{
+    static const char *const kinds[] = {
+        "flood.width=40", "flood.width=15 flood.method=separable flood.border=skip",
+        "flood.width=20 flood.schedule=half-size format.seeds=rg16f flood.encoding=uv",
+        "flood.steps=200,19,3,7,1 flood.border=skip format.seeds=rg16_snorm"};
+    test_random random = {(uint64_t)turn};
+    capture taken = {.settings = settings_from(kinds[turn / 2])};
+    const et_image silhouette = taken.images.of[ET_BUFFER_SILHOUETTE] =
+        image_new(149, HEIGHT, ET_FORMAT_R32F);
+    for (int i = 0; i < 60; i++) {
+        const double coverages[] = {1, 1, 0.5, 0.01, (double)random_hostile(&random)};
+        const int spacing = turn % 2 ? 1 : 4;
+        image_set(&silhouette, random_below(&random, 90 / spacing) * spacing,
+                  random_below(&random, HEIGHT / spacing) * spacing,
+                  coverages[random_below(&random, turn % 2 ? 5 : 3)], 0, 0, 0);
+    }
+    const et_inputs inputs = capture_inputs(&taken);
+    const et_buffer_set wanted = BUFFER(SEEDS) | BUFFER(DISTANCE);
+    et_bounds fast = capture_bounds(&taken, wanted), plain;
+    et_context *context = context_new(ET_ISA_SCALAR, 1);
+    EXPECT_OK(et_bounds_compute(context, &inputs, wanted, &plain, &error));
+    ET_EACH_BUFFER (buffer, wanted) {
+        expect_same_values(&fast.lower.of[buffer], &plain.lower.of[buffer], "lower bounds");
+        expect_same_values(&fast.upper.of[buffer], &plain.upper.of[buffer], "upper bounds");
+    }
+    et_context_destroy(context);
+    et_bounds_release(&fast);
+    et_bounds_release(&plain);
+    capture_free(&taken);
+}
+
 static const struct {
     const char *settings;
     double distance, seed;

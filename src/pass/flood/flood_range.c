@@ -1,39 +1,7 @@
 /* The flood's range kernel. A tie between seeds is a choice and not an interval, so the schedule runs on the
  * sets of seeds that a pixel may hold, and the last sets become bounds. The exact transform has no steps to
  * pass a choice on, so it is bounded by running it on the least and on the greatest coverage. */
-#include "pass/flood/flood_seeds.h"
-#include "pass/flood/seed_sets.h"
-
-typedef struct flood_job {
-    const et_pass_call *call;
-    et_seed_storage storage;
-    et_flood_stages stages;
-    et_image claimed_seeds, claimed_distance; /* the GPU's own, which may be absent */
-    float centre_slack, moved_slack;         /* what storage may do to a seed at a centre, and to any other */
-    float least_mark;                        /* a distance of this or more may stand for "no seed" */
-    et_seed_store *store;                    /* NULL for the exact transform */
-    et_seed_ref *sets, *next;                /* a row has the frame's width, on either grid */
-    et_image nearest_possible, nearest_sure; /* of the exact transform, in place of sets */
-} flood_job;
-
-/* Texel (x, y) of a draw's grid reads around texel (x, y) * 2 / `per_two` of its source. */
-typedef struct flood_draw {
-    const flood_job *job;
-    et_size source;
-    int per_two, step;
-    float cell; /* pixels across a texel of the grid */
-    et_flood_taps taps;
-} flood_draw;
-
-ET_INLINE et_seed_ref *set_at(et_seed_ref *sets, const flood_job *job, int x, int y)
-{
-    return sets + (ptrdiff_t)y * job->call->size.width + x;
-}
-
-ET_INLINE vint centres_at(lane_place at)
-{
-    return vint_ramp() + (int32_t)et_seed_at_centre(at.x, at.y);
-}
+#include "pass/flood/flood_range.h"
 
 static void seed_band(const void *shared, et_rect band, int worker)
 {
@@ -57,12 +25,10 @@ static void seed_band(const void *shared, et_rect band, int worker)
         for (; others; others &= others - 1) {
             const int i = __builtin_ctz(others);
             const float x = centre.x.lower[i], y = centre.y.lower[i], slack = job->moved_slack;
-            const et_seed_set set = {
-                1,
-                !(mask_bits(seed.exists.surely) >> i & 1),
-                {{fmaxf(place.x.lower[i], x - 1) - slack, fminf(place.x.upper[i], x + 1) + slack,
-                  fmaxf(place.y.lower[i], y - 1) - slack, fminf(place.y.upper[i], y + 1) + slack}}};
-            sets[i] = et_seed_set_keep(job->store, worker, &set);
+            const et_seed_box box = {
+                fmaxf(place.x.lower[i], x - 1) - slack, fminf(place.x.upper[i], x + 1) + slack,
+                fmaxf(place.y.lower[i], y - 1) - slack, fminf(place.y.upper[i], y + 1) + slack};
+            sets[i] = et_seed_keep(job->store, worker, box, !(mask_bits(seed.exists.surely) >> i & 1));
         }
     }
 }
@@ -74,24 +40,17 @@ typedef struct tap_rows {
 
 ET_INLINE tap_rows rows_of_taps(const flood_draw *draw, int y)
 {
-    const bool skips = draw->job->call->settings->flood.border == ET_BORDER_SKIP;
     tap_rows rows;
-    for (int tap = 0; tap < draw->taps.count; tap++) {
-        const int row = y * 2 / draw->per_two + draw->taps.y[tap] * draw->step;
-        const int clamped = et_clamp(row, 0, draw->source.height - 1);
-        rows.of[tap] = skips && row != clamped ? NULL : set_at(draw->job->sets, draw->job, 0, clamped);
-    }
+    for (int tap = 0; tap < draw->taps.count; tap++)
+        rows.of[tap] = source_row(draw, y * 2 / draw->per_two + draw->taps.y[tap] * draw->step);
     return rows;
 }
 
 ET_NOINLINE vint gather_sets(const flood_draw *draw, const et_seed_ref *row, lane_place at, int dx)
 {
-    const bool skips = draw->job->call->settings->flood.border == ET_BORDER_SKIP;
     et_seed_ref sets[ET_LANES] = {ET_NO_SEEDS};
-    for (int i = 0; row && i < at.count; i++) {
-        const int x = (at.x + i) * 2 / draw->per_two + dx, clamped = et_clamp(x, 0, draw->source.width - 1);
-        sets[i] = skips && x != clamped ? ET_NO_SEEDS : row[clamped];
-    }
+    for (int i = 0; i < at.count; i++)
+        sets[i] = source_set(draw, row, (at.x + i) * 2 / draw->per_two + dx);
     return vint_load(sets);
 }
 
@@ -106,40 +65,17 @@ ET_INLINE vint tap_sets(const flood_draw *draw, const tap_rows *rows, lane_place
 /* Empties each tap whose seeds are all further from (x, y) than all those of another. They cannot win. */
 ET_INLINE void keep_contenders(const flood_job *job, vint taps[9], int count, vfloat x, vfloat y)
 {
-    const vint none = vint_splat(ET_NO_SEEDS);
-    vfloat sides[9][4], least[9], limit = vec_splat(INFINITY);
-    for (int tap = 0; tap < count; tap++) {
-        const vint centre = taps[tap] - 1;
-        const vfloat column = vec_from_int(centre & ((1 << ET_CENTRE_ROW_SHIFT) - 1)) + 0.5f,
-                     row = vec_select(vint_equal(taps[tap], none), vec_splat(INFINITY),
-                                      vec_from_int(centre >> ET_CENTRE_ROW_SHIFT) + 0.5f);
-        sides[tap][0] = column - job->centre_slack;
-        sides[tap][1] = column + job->centre_slack;
-        sides[tap][2] = row - job->centre_slack;
-        sides[tap][3] = row + job->centre_slack;
-        const unsigned stored = mask_bits(vint_less(taps[tap], none));
-        if (stored)
-            et_seed_set_hulls(job->store, (const et_seed_ref *)&taps[tap], stored, (float *)sides[tap],
-                              ET_LANES);
-    }
-    for (int tap = 0; tap < count; tap++) { /* as et_seed_distances */
-        const vfloat left = sides[tap][0] - x, right = x - sides[tap][1], below = sides[tap][2] - y,
-                     above = y - sides[tap][3];
-        const vfloat near_x = vec_max(vec_max(left, right), vec_splat(0)),
-                     near_y = vec_max(vec_max(below, above), vec_splat(0));
-        const vfloat far_x = vec_min(left, right), far_y = vec_min(below, above);
-        least[tap] = near_x * near_x + near_y * near_y;
-        limit = vec_min(far_x * far_x + far_y * far_y, limit);
-    }
-    limit *= 1 + ET_ALLOWED(FLOOD_TIE) * RANGE_ULP;
+    seed_boxes boxes[9];
     for (int tap = 0; tap < count; tap++)
-        taps[tap] = vint_select(vec_less(limit, least[tap]), none, taps[tap]);
-}
-
-/* No other seed comes within a hundredth of a pixel of a centre. */
-ET_INLINE bool own_seed_wins(const flood_draw *draw)
-{
-    return draw->cell == 1 && draw->per_two == 2 && draw->job->moved_slack < 0.003f;
+        hulls_find(job, &taps[tap], &boxes[tap]);
+    vfloat least[9], limit = vec_splat(INFINITY);
+    for (int tap = 0; tap < count; tap++) {
+        const lane squared = squared_distances(boxes[tap], x, y);
+        least[tap] = squared.lower;
+        limit = vec_min(squared.upper, limit);
+    }
+    for (int tap = 0; tap < count; tap++)
+        taps[tap] = vint_select(vec_less(with_ties(limit), least[tap]), vint_splat(ET_NO_SEEDS), taps[tap]);
 }
 
 ET_INLINE void draw_place(const flood_draw *draw, const tap_rows *rows, lane_place at, int worker)
@@ -171,10 +107,10 @@ ET_INLINE void draw_place(const flood_draw *draw, const tap_rows *rows, lane_pla
         has_rival = mask_or(has_rival, mask_not(mask_or(vint_equal(taps[tap], sole),
                                                         vint_equal(taps[tap], vint_splat(ET_NO_SEEDS)))));
     }
-    /* A seed at a centre that has no rival is its own result. */
+    /* A lasting seed that has no rival is its own result. */
     words_store((char *)results, sizeof *results, at.count, (vwords){{vint_select(keeps_own, own, sole)}});
     const unsigned rivalled = mask_bits(has_rival);
-    for (left &= rivalled | mask_bits(vint_less(sole, vint_splat(ET_NO_SEEDS))); left; left &= left - 1) {
+    for (left &= rivalled | mask_bits(is_complex(sole)); left; left &= left - 1) {
         const int i = __builtin_ctz(left);
         et_seed_ref tapped[10];
         int count = 1;
@@ -188,43 +124,14 @@ ET_INLINE void draw_place(const flood_draw *draw, const tap_rows *rows, lane_pla
     }
 }
 
-/* Copies the sets of the vectors from `at` on while no step can change them, and returns the next column. */
-ET_INLINE int copy_settled(const flood_draw *draw, const tap_rows *rows, lane_place at, int end, int count)
-{
-    const flood_job *job = draw->job;
-    const et_seed_ref *own = set_at(job->sets, job, 0, at.y), *taps[9];
-    et_seed_ref *results = set_at(job->next, job, 0, at.y);
-    const int step = draw->step, last = et_min(end, draw->source.width - step) - ET_LANES;
-    if (at.x < step || at.x > last)
-        return at.x;
-    ET_UNROLL
-    for (int tap = 0; tap < count; tap++)
-        taps[tap] = rows->of[tap] ? rows->of[tap] + (ptrdiff_t)(draw->taps.x[tap] + 1) * step : own + step;
-    for (; at.x <= last; at.x += ET_LANES) {
-        const vint sets = vint_load(own + at.x);
-        vint any = sets;
-        ET_UNROLL
-        for (int tap = 0; tap < count; tap++)
-            any |= vint_load(taps[tap] + (at.x - step));
-        if (!mask_all(mask_or(vint_equal(any, vint_splat(ET_NO_SEEDS)), vint_equal(sets, centres_at(at)))))
-            break;
-        vint_store(results + at.x, sets);
-    }
-    return at.x;
-}
-
 static void draw_band(const void *shared, et_rect band, int worker)
 {
     const flood_draw draw = *(const flood_draw *)shared;
     for (int y = band.y0; y < band.y1; y++) {
         const tap_rows rows = rows_of_taps(&draw, y);
         for (lane_place at = {band.x0, y, 0}; at.x < band.x1; at.x += ET_LANES) {
-            if (own_seed_wins(&draw))
-                at.x = draw.taps.count == 9 ? copy_settled(&draw, &rows, at, band.x1, 9)
-                                            : copy_settled(&draw, &rows, at, band.x1, 3);
             at.count = et_min(ET_LANES, band.x1 - at.x);
-            if (at.count > 0)
-                draw_place(&draw, &rows, at, worker);
+            draw_place(&draw, &rows, at, worker);
         }
     }
 }
@@ -275,7 +182,10 @@ static void run_schedule(flood_job *job, const et_rect *parts)
         }
         const flood_draw draw = draw_of_stage(job, stage);
         et_seed_store_next_generation(job->store);
-        et_for_each_output_tile(&call, (et_tiling){grid, {ET_MAX_SIDE, 8}, 5}, draw_band, &draw);
+        if (job->kept_rows && stage->kind == ET_STAGE_STEP)
+            ET_VARIANT(et_flood_range_step)(&draw);
+        else
+            et_for_each_output_tile(&call, (et_tiling){grid, {ET_MAX_SIDE, 8}, 5}, draw_band, &draw);
         et_seed_ref *drawn = job->next;
         job->next = job->sets;
         job->sets = drawn;
@@ -349,6 +259,8 @@ static flood_outcome outcome_of_transform(const flood_job *job, int x, int y, co
     return outcome;
 }
 
+#define DISTANCE_ERROR ((RANGE_SQRT_ULPS + 4 * RANGE_ARITHMETIC_ULPS) * RANGE_ULP)
+
 typedef struct flood_result {
     lane_seed seed;
     lane distance;
@@ -375,9 +287,8 @@ ET_NOINLINE void resolve_each(const flood_job *job, lane_place at, unsigned lane
         result->seed.place.x.upper[i] = outcome.box.x1;
         result->seed.place.y.lower[i] = outcome.box.y0;
         result->seed.place.y.upper[i] = outcome.box.y1;
-        const float error = (RANGE_SQRT_ULPS + 4 * RANGE_ARITHMETIC_ULPS) * RANGE_ULP;
-        result->distance.lower[i] = outcome.least * (1 - error);
-        result->distance.upper[i] = outcome.must_exist ? outcome.greatest * (1 + error) : INFINITY;
+        result->distance.lower[i] = outcome.least * (1 - DISTANCE_ERROR);
+        result->distance.upper[i] = outcome.must_exist ? outcome.greatest * (1 + DISTANCE_ERROR) : INFINITY;
         may[i] = outcome.may_exist;
         must[i] = outcome.must_exist;
     }
@@ -438,24 +349,44 @@ ET_INLINE void store_result(const flood_job *job, lane_place at, flood_result re
         lane_store_one(distance, ET_FORMAT_R32F, at, result.distance);
 }
 
+/* A shortcut: resolve_each at the lanes that hold one lasting seed. */
+ET_INLINE void resolve_single(const flood_job *job, lane_place at, vint sets, vmask single,
+                              flood_result *result)
+{
+    seed_boxes boxes;
+    sets = vint_select(single, sets, vint_splat(ET_NO_SEEDS));
+    hulls_find(job, &sets, &boxes);
+    const lane2 centre = pixel_centre(at);
+    const lane squared = squared_distances(boxes, centre.x.lower, centre.y.lower);
+    const lane_mask is_single = lane_known(single);
+    const lane distance = {vec_sqrt(squared.lower) * (1 - DISTANCE_ERROR),
+                           vec_sqrt(squared.upper) * (1 + DISTANCE_ERROR)};
+    result->distance = lane_select(is_single, distance, result->distance);
+    result->seed.place = (lane2){lane_select(is_single, (lane){boxes.sides[0], boxes.sides[1]}, centre.x),
+                                 lane_select(is_single, (lane){boxes.sides[2], boxes.sides[3]}, centre.y)};
+    result->seed.exists = lane_or(result->seed.exists, is_single);
+}
+
 static void resolve_band(const void *shared, et_rect band, __attribute__((unused)) int worker)
 {
     const flood_job *job = shared;
     ET_EACH_PLACE (at, band) {
-        vmask is_own = mask_first(0), is_empty = is_own;
+        vint sets = {0};
+        vmask is_own = mask_first(0), is_left = mask_first(at.count);
         if (job->store) {
-            const vint sets =
-                words_load((const char *)set_at(job->sets, job, at.x, at.y), sizeof(et_seed_ref), at.count)
-                    .word[0];
+            sets = words_load((const char *)set_at(job->sets, job, at.x, at.y), sizeof(et_seed_ref), at.count)
+                       .word[0];
             is_own = job->centre_slack == 0 ? vint_equal(sets, centres_at(at)) : is_own;
-            is_empty = vint_equal(sets, vint_splat(ET_NO_SEEDS));
+            is_left = mask_not(mask_or(is_own, vint_equal(sets, vint_splat(ET_NO_SEEDS))));
         }
         flood_result result = {{pixel_centre(at), lane_known(is_own)},
                                lane_exact(vec_select(is_own, vec_splat(0), vec_splat(INFINITY)))};
-        const unsigned others =
-            mask_bits(mask_and(mask_not(mask_or(is_own, is_empty)), mask_first(at.count)));
-        if (others)
-            resolve_each(job, at, others, &result);
+        if (job->kept_rows && mask_any(is_left)) {
+            resolve_single(job, at, sets, mask_and(is_left, mask_not(is_complex(sets))), &result);
+            is_left = is_complex(sets);
+        }
+        if (mask_any(is_left))
+            resolve_each(job, at, mask_bits(is_left), &result);
         store_result(job, at, result);
     }
 }
@@ -558,7 +489,10 @@ static et_status run_on_sets(flood_job *job, et_error *error)
     job->sets = borrows ? distance->image.data : et_scratch(call->context, bytes);
     job->next = borrows ? distance->upper.data : et_scratch(call->context, bytes);
     job->store = et_seed_store_create(et_context_threads(call->context), job->centre_slack);
-    if (!job->sets || !job->next || !job->store)
+    const bool keeps_rows = !is_apart && et_context_isa(call->context) != ET_ISA_SCALAR;
+    if (keeps_rows)
+        job->kept_rows = ET_VARIANT(et_flood_range_rows)(call);
+    if (!job->sets || !job->next || !job->store || (keeps_rows && !job->kept_rows))
         return ET_OUT_OF_MEMORY(error);
     for (int i = 0; i < (is_apart ? call->region_count : 1); i++) {
         et_rect parts[ET_COUNT_OF(job->stages.of)];

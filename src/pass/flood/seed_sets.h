@@ -27,7 +27,10 @@ typedef uint32_t et_seed_ref;
 
 enum {
     ET_NO_SEEDS = 0,
-    ET_CENTRE_ROW_SHIFT = 15
+    ET_CENTRE_ROW_SHIFT = 15,
+    /* A lasting seed is one at a centre or of generation 0. The set that surely holds just that is passed on
+     * as it is, and names it. If it is stored, these bits are clear. */
+    ET_UNLESS_LASTING = 31
 };
 
 static inline et_seed_ref et_seed_at_centre(int x, int y)
@@ -48,13 +51,28 @@ void et_seed_store_restart(et_seed_store *store);
 /* Whether memory ran out at any time, since when sets have been wrong. */
 bool et_seed_store_failed(const et_seed_store *store);
 
-et_seed_ref et_seed_set_keep(et_seed_store *store, int worker, const et_seed_set *set);
+/* In generation 0: the set of one seed, which may be missing. */
+et_seed_ref et_seed_keep(et_seed_store *store, int worker, et_seed_box seed, bool may_be_missing);
+/* Later: the set of two lasting seeds. */
+et_seed_ref et_seed_pair_keep(et_seed_store *store, int worker, et_seed_ref first, et_seed_ref second);
 void et_seed_set_read(const et_seed_store *store, et_seed_ref ref, et_seed_set *set);
 
 /* For each stored set whose bit is in `which`, writes a box around its seeds: x0, x1, y0 and y1, `stride`
  * floats apart. It is endless if the set may be empty. */
 void et_seed_set_hulls(const et_seed_store *store, const et_seed_ref *sets, unsigned which, float *sides,
                        size_t stride);
+
+/* Where et_seed_sets_split writes: each array has an element for each set. */
+typedef struct et_seed_layer {
+    float *sides; /* as in et_seed_set_hulls */
+    et_seed_ref *names;
+} et_seed_layer;
+
+/* For each stored set whose bit is in `which`: its first seed, and a box around any others, which is endless
+ * if the set may be empty. A pair of lasting seeds gets their names, and any other set its own for both. For
+ * a lasting seed it writes only the first box. */
+void et_seed_sets_split(const et_seed_store *store, const et_seed_ref *sets, unsigned which,
+                        const et_seed_layer layers[2], size_t stride);
 
 /* The seeds that may be the nearest to (x, y), when each of up to 9 taps gives one of its own. */
 et_seed_ref et_seed_sets_nearest(et_seed_store *store, int worker, const et_seed_ref *taps, int count,
