@@ -8,7 +8,7 @@
 /* gbuffer.vert and fragment.glsl, which the silhouette is drawn with too. */
 ET_DECLARE_VARIANTS(et_position_shader, et_gbuffer_position);
 ET_DECLARE_VARIANTS(et_varyings_shader, et_gbuffer_varyings);
-ET_DECLARE_VARIANTS(et_albedo_shader, et_albedo);
+ET_DECLARE_VARIANTS(et_mask_shader, et_alpha_mask);
 
 /* Every draw with those shaders, no culling, and the nearest fragment, at the precision of the call's depth
  * buffer. */
@@ -19,7 +19,8 @@ ET_INLINE et_raster_request raster_request_of(const et_pass_call *call, bool is_
         .context = call->context,
         .scene = call->scene,
         .stage = et_vertex_stage_make(call->settings, &call->camera, call->size, is_hull),
-        .shaders = {ET_VARIANT(et_gbuffer_position), ET_VARIANT(et_gbuffer_varyings), ET_VARIANT(et_albedo)},
+        .shaders = {ET_VARIANT(et_gbuffer_position), ET_VARIANT(et_gbuffer_varyings),
+                    ET_VARIANT(et_alpha_mask)},
         .takes_shortcuts = !ET_FIRST_VARIANT, /* as with ET_TRY_SHORTCUT */
         .depth_format = et_depth_test_format(call->settings, depth->data ? depth->format : ET_FORMAT_NONE),
         .greater_is_nearer = call->settings->depth.reversed};

@@ -341,7 +341,7 @@ static void polygon_record(front_end *front, const et_polygon *polygon, uint32_t
             vfloat words[4];
             quads_gather(vertices, 0, words);
             clip[corner] = (lane4){{{words[0]}, {words[1]}, {words[2]}}, {words[3]}};
-            is_new[corner] = vint_less(vint_splat(0), vint_splat((int32_t)made) >> vint_ramp() & 1);
+            is_new[corner] = mask_of_bits(made);
         }
         prepared_triangles prepared;
         triangles_prepare(front, viewport_apply(front->raster, clip, is_new), vint_splat((int32_t)triangle),

@@ -50,7 +50,7 @@ static void fragments_draw(const covering *state, const triangle *drawn, lane_pl
     if (winner != ET_WINNER_ANY)
         takes = mask_and(takes, vint_less(key, held));
     if (drawn->masked && mask_any(takes))
-        takes = mask_and(takes, alpha_passes(tile, drawn->masked, drawn->mask_planes, x, y));
+        takes = mask_and(takes, mask_of_bits(alpha_passes(tile, drawn->masked, drawn->mask_planes, x, y)));
 
     tile_store(tile->depths, at, vint_select(takes, key_left_by(winner, key), held));
     tile_store(tile->owners, at, vint_select(takes, vint_splat(drawn->owner), tile_load(tile->owners, at)));

@@ -3,7 +3,10 @@
  *
  * A triangle or a block is left out only if it can take no pixel. Edge functions are integers and rounding
  * keeps the order of a plane's values, so over a rectangle both are least and greatest at its corners,
- * exactly. Keys in a tile only fall, so a bound on them that is out of date is still a bound. */
+ * exactly. Keys in a tile only fall, so a bound on them that is out of date is still a bound.
+ *
+ * An alpha mask is the same for all samples of a pixel, so the first sample to find it leaves it for the
+ * others. */
 #include "raster/fragment_inl.h"
 
 enum {
@@ -12,7 +15,12 @@ enum {
     ITEM_LANE_SHIFT = 8, /* an item of the list is a block, and above that the lane of its triangle */
     MAX_ITEMS = ET_LANES * ET_TILE_BLOCKS,
     PREFETCHED_RECORDS = 48,
-    BLOCKS_A_REFRESH = 256
+    BLOCKS_A_REFRESH = 256,
+    MASKED_ITEMS = 64,
+    /* Each part has a vector of known masks: a triangle's number, and below it the bits. 0 is a free place.
+     */
+    KNOWN_NUMBER_SHIFT = 16,
+    MAX_KNOWN_NUMBER = INT16_MAX - ET_MAX_LANES
 };
 
 /* The pixels of each part of the blocks in one column, or in one row. */
@@ -38,10 +46,23 @@ typedef struct triangle_batch {
     vplane depth;
     vint first_x, last_x, first_y, last_y; /* in blocks */
     vint draw, owner;
+    int number; /* of its first triangle among those of the tile, from 1, and at most MAX_KNOWN_NUMBER */
     unsigned is_large; /* beyond 2x2 blocks */
     unsigned has_finite_depth, has_alpha_mask, covers_tile;
     float mask_planes[ET_LANES][ET_ALL_PLANE_WORDS];
 } triangle_batch;
+
+/* A constant argument, which leaves out what is not in use. */
+typedef enum block_features {
+    BLOCKS_WITHOUT_DEPTH, /* every key is 0 */
+    BLOCKS_PLAIN,         /* float depth, and the nearest and earliest wins */
+    BLOCKS_ANY_DEPTH
+} block_features;
+
+ET_INLINE depth_scale scale_with(const tile_pass *pass, block_features features)
+{
+    return features == BLOCKS_ANY_DEPTH ? pass->scale : (depth_scale){0};
+}
 
 /* Where a part's lanes lie in a 4x4: of pixels in a block, or of blocks in a window. */
 ET_INLINE vint part_columns(int part)
@@ -54,9 +75,9 @@ ET_INLINE vint part_rows(int part)
     return (vint_ramp() + part * ET_LANES) >> 2;
 }
 
-ET_INLINE vint key_at(const tile_pass *pass, vplane depth, vint x, vint y)
+ET_INLINE vint key_at(const tile_pass *pass, depth_scale scale, vplane depth, vint x, vint y)
 {
-    return depth_key(&pass->scale,
+    return depth_key(&scale,
                      plane_at(depth, vec_from_int(x) + pass->plane_x, vec_from_int(y) + pass->plane_y));
 }
 
@@ -74,12 +95,13 @@ ET_INLINE vplane depth_of_lane(const triangle_batch *batch, size_t lane_index)
 
 /* Lists the blocks that a triangle may take pixels of, testing a window of 4x4 blocks at a time. */
 ET_INLINE int32_t *large_list(const tile_pass *pass, const triangle_batch *batch, size_t lane_index,
-                              int32_t *items)
+                              int32_t *items, block_features features)
 {
     const vint zero = {0}, last = vint_splat(LAST_OFFSET), none = vint_splat(-1);
+    const depth_scale scale = scale_with(pass, features);
     const vplane depth = depth_of_lane(batch, lane_index);
-    const vint near_x = nearest_end(&pass->scale, depth.across, zero, last),
-               near_y = nearest_end(&pass->scale, depth.up, zero, last);
+    const vint near_x = nearest_end(&scale, depth.across, zero, last),
+               near_y = nearest_end(&scale, depth.up, zero, last);
     const vmask ignores_depth =
         vint_equal(vint_splat((int32_t)(batch->has_finite_depth >> lane_index & 1)), zero);
     const int first_x = batch->first_x[lane_index], last_x = batch->last_x[lane_index],
@@ -90,12 +112,14 @@ ET_INLINE int32_t *large_list(const tile_pass *pass, const triangle_batch *batch
             const vint columns = part_columns(part) + left, rows = part_rows(part) + low;
             const vint x = columns * ET_BLOCK_SIDE, y = rows * ET_BLOCK_SIDE;
             const vint past_bounds = (last_x - columns) | (last_y - rows);
-            const int first = (low + part * ET_LANES / ET_BLOCK_SIDE) * ET_BLOCKS_A_ROW + left;
-            const vint farthest = quads_load(pass->tile->farthest + first, ET_BLOCKS_A_ROW);
-            const vmask is_nearer = vint_less(key_at(pass, depth, x + near_x, y + near_y), farthest);
-            const vmask reached =
-                mask_and(vint_less(none, past_bounds | edges_at(batch->block_edges, lane_index, x, y)),
-                         mask_or(is_nearer, ignores_depth));
+            vmask reached = vint_less(none, past_bounds | edges_at(batch->block_edges, lane_index, x, y));
+            if (features != BLOCKS_WITHOUT_DEPTH) {
+                const int first = (low + part * ET_LANES / ET_BLOCK_SIDE) * ET_BLOCKS_A_ROW + left;
+                const vint farthest = quads_load(pass->tile->farthest + first, ET_BLOCKS_A_ROW);
+                const vmask is_nearer =
+                    vint_less(key_at(pass, scale, depth, x + near_x, y + near_y), farthest);
+                reached = mask_and(reached, mask_or(is_nearer, ignores_depth));
+            }
             items = lanes_append(items, reached,
                                  (rows * ET_BLOCKS_A_ROW + columns) | (int32_t)lane_index << ITEM_LANE_SHIFT);
         }
@@ -107,8 +131,8 @@ ET_INLINE int32_t *large_list(const tile_pass *pass, const triangle_batch *batch
 }
 
 /* Returns the end of the list. A triangle within 2x2 blocks gets them all untested. */
-ET_NOINLINE int32_t *blocks_list(const tile_pass *pass, const triangle_batch *batch, unsigned lanes,
-                                 int32_t *items)
+ET_INLINE int32_t *blocks_list(const tile_pass *restrict pass, const triangle_batch *restrict batch,
+                               unsigned lanes, int32_t *restrict items, block_features features)
 {
     const vint more_columns = batch->last_x - batch->first_x, more_rows = batch->last_y - batch->first_y;
     const unsigned large = lanes & batch->is_large;
@@ -130,40 +154,39 @@ ET_NOINLINE int32_t *blocks_list(const tile_pass *pass, const triangle_batch *ba
     }
     ET_EACH_BIT (i, lanes) {
         quads_copy_lane(&quads, (int)i, items);
-        items = small >> i & 1 ? items + counts[i] : large_list(pass, batch, i, items);
+        items = small >> i & 1 ? items + counts[i] : large_list(pass, batch, i, items, features);
     }
     return items;
 }
 
-/* Constant arguments of blocks_draw(), which leave out what is not in use. */
-typedef enum block_features {
-    BLOCKS_WITHOUT_DEPTH, /* every key is 0 */
-    BLOCKS_PLAIN,         /* float depth, and the nearest and earliest wins */
-    BLOCKS_ANY_DEPTH,
-    BLOCKS_WITH_MASKS
-} block_features;
+ET_INLINE vmask part_inside(const tile_pass *pass, const triangle_batch *batch, size_t lane_index,
+                            size_t block, size_t part)
+{
+    const vint x = pass->columns[block % ET_BLOCKS_A_ROW].in_tile[ET_LANES == 1 ? part : 0],
+               y = pass->rows[block / ET_BLOCKS_A_ROW].in_tile[part];
+    return vint_less(vint_splat(-1), edges_at(batch->edges, lane_index, x, y));
+}
 
-/* Gives one part of a block to the lane's triangle, where it is `inside` and passes the tests. */
+ET_INLINE vint part_keys(const tile_pass *pass, const triangle_batch *batch, size_t lane_index, size_t block,
+                         size_t part, depth_scale scale)
+{
+    return depth_key(&scale, plane_at(depth_of_lane(batch, lane_index),
+                                      pass->columns[block % ET_BLOCKS_A_ROW].for_planes[part],
+                                      pass->rows[block / ET_BLOCKS_A_ROW].for_planes[part]));
+}
+
+/* Gives one part of a block to the lane's triangle, where it is `inside` and passes the depth test. */
 ET_INLINE void part_draw(const tile_pass *pass, const triangle_batch *batch, size_t lane_index, size_t block,
                          size_t part, vmask inside, block_features features)
 {
     const bool is_plain = features <= BLOCKS_PLAIN;
-    const depth_scale scale = is_plain ? (depth_scale){0} : pass->scale;
-    const block_coordinates *column = &pass->columns[block % ET_BLOCKS_A_ROW],
-                            *row = &pass->rows[block / ET_BLOCKS_A_ROW];
     vint *depths = (vint *)pass->tile->depths + block * BLOCK_PARTS + part;
     vint *owners = (vint *)pass->tile->owners + block * BLOCK_PARTS + part;
     vmask takes = inside;
     if (features != BLOCKS_WITHOUT_DEPTH) {
-        const vfloat depth =
-            plane_at(depth_of_lane(batch, lane_index), column->for_planes[part], row->for_planes[part]);
-        const vint key = depth_key(&scale, depth), held = *depths;
+        const vint key = part_keys(pass, batch, lane_index, block, part, scale_with(pass, features)),
+                   held = *depths;
         takes = mask_and(takes, vint_less(key, held));
-        if (features == BLOCKS_WITH_MASKS && batch->has_alpha_mask >> lane_index & 1 && mask_any(takes))
-            takes = mask_and(takes,
-                             alpha_passes(pass->tile, pass->tile->raster->draws[batch->draw[lane_index]].draw,
-                                          batch->mask_planes[lane_index], column->in_tile[part],
-                                          row->in_tile[part]));
         /* A minimum keeps the comparison out of the chain from one triangle to the next in this block. */
         *depths = is_plain ? vint_min(held, vint_select(inside, key, vint_splat(INT32_MAX)))
                            : vint_select(takes, vint_min(key + pass->tie, vint_splat(pass->ceiling)), held);
@@ -178,12 +201,72 @@ ET_INLINE void blocks_draw(const tile_pass *restrict pass, const triangle_batch 
         const size_t item = (uint32_t)*items, lane_index = item >> ITEM_LANE_SHIFT,
                      block = item % ET_TILE_BLOCKS;
         ET_UNROLL_4
-        for (size_t part = 0; part < BLOCK_PARTS; part++) {
-            const vint x = pass->columns[block % ET_BLOCKS_A_ROW].in_tile[ET_LANES == 1 ? part : 0],
-                       y = pass->rows[block / ET_BLOCKS_A_ROW].in_tile[part];
-            const vmask inside = vint_less(vint_splat(-1), edges_at(batch->edges, lane_index, x, y));
-            part_draw(pass, batch, lane_index, block, part, inside, features);
+        for (size_t part = 0; part < BLOCK_PARTS; part++)
+            part_draw(pass, batch, lane_index, block, part, part_inside(pass, batch, lane_index, block, part),
+                      features);
+    }
+}
+
+/* alpha_passes, for one part of a block. */
+ET_INLINE unsigned part_mask(const tile_pass *pass, const triangle_batch *batch, size_t lane_index,
+                             size_t block, size_t part)
+{
+    et_tile *tile = pass->tile;
+    int32_t *known = tile->known_masks + (block * BLOCK_PARTS + part) * ET_LANES;
+    const int number = batch->number + (int)lane_index;
+    unsigned free_places = 0;
+    if (tile->raster->request.is_multisampled && batch->number < MAX_KNOWN_NUMBER) {
+        const vint numbers = vint_load(known) >> KNOWN_NUMBER_SHIFT;
+        const unsigned found = mask_bits(vint_equal(numbers, vint_splat(number)));
+        if (found)
+            return (unsigned)known[__builtin_ctz(found)] & ET_ALL_LANES;
+        free_places = mask_bits(vint_equal(numbers, vint_splat(0)));
+    }
+    const unsigned bits =
+        alpha_passes(tile, tile->raster->draws[batch->draw[lane_index]].draw, batch->mask_planes[lane_index],
+                     pass->columns[block % ET_BLOCKS_A_ROW].in_tile[part],
+                     pass->rows[block / ET_BLOCKS_A_ROW].in_tile[part]);
+    if (free_places)
+        known[__builtin_ctz(free_places)] = number << KNOWN_NUMBER_SHIFT | (int32_t)bits;
+    return bits;
+}
+
+/* The pixels of a part that a triangle may take. */
+typedef struct listed_part {
+    uint8_t lane_index, block, part;
+    unsigned bits;
+} listed_part;
+
+/* blocks_draw(), for a batch with alpha masks. They are costly, so the parts that pass the other tests are
+ * listed first. */
+ET_INLINE void masked_blocks_draw(const tile_pass *restrict pass, const triangle_batch *restrict batch,
+                                  const int32_t *items, const int32_t *end, block_features features)
+{
+    while (items < end) {
+        listed_part parts[MASKED_ITEMS * BLOCK_PARTS], *last = parts;
+        for (int i = 0; i < MASKED_ITEMS && items < end; i++, items++) {
+            const size_t item = (uint32_t)*items, lane_index = item >> ITEM_LANE_SHIFT,
+                         block = item % ET_TILE_BLOCKS;
+            ET_UNROLL_4
+            for (size_t part = 0; part < BLOCK_PARTS; part++) {
+                const size_t index = block * BLOCK_PARTS + part;
+                const vmask may_take =
+                    features == BLOCKS_WITHOUT_DEPTH
+                        ? vint_equal(((const vint *)pass->tile->owners)[index], vint_splat(0))
+                        : vint_less(
+                              part_keys(pass, batch, lane_index, block, part, scale_with(pass, features)),
+                              ((const vint *)pass->tile->depths)[index]);
+                const unsigned bits =
+                    mask_bits(mask_and(part_inside(pass, batch, lane_index, block, part), may_take));
+                *last = (listed_part){(uint8_t)lane_index, (uint8_t)block, (uint8_t)part, bits};
+                last += bits != 0;
+            }
         }
+        for (listed_part *own = parts; own < last; own++)
+            if (batch->has_alpha_mask >> own->lane_index & 1)
+                own->bits &= part_mask(pass, batch, own->lane_index, own->block, own->part);
+        for (const listed_part *own = parts; own < last; own++)
+            part_draw(pass, batch, own->lane_index, own->block, own->part, mask_of_bits(own->bits), features);
     }
 }
 
@@ -202,6 +285,7 @@ ET_INLINE void tile_fill(const tile_pass *restrict pass, const triangle_batch *r
 typedef struct covering {
     tile_pass pass;
     block_features features;
+    int next_number;
     int32_t farthest;       /* of the whole tile */
     ptrdiff_t blocks_drawn; /* since the bounds on depth were found */
 } covering;
@@ -267,13 +351,14 @@ ET_INLINE unsigned hidden_lanes(const covering *state, const triangle_batch *bat
 {
     const tile_pass *pass = &state->pass;
     const vplane depth = batch->depth;
-    const vint nearest = key_at(pass, depth, nearest_end(&pass->scale, depth.across, b.x0, b.x1),
+    const vint nearest = key_at(pass, pass->scale, depth, nearest_end(&pass->scale, depth.across, b.x0, b.x1),
                                 nearest_end(&pass->scale, depth.up, b.y0, b.y1));
     int32_t limit = state->farthest;
     const unsigned hiding = batch->covers_tile & batch->has_finite_depth;
     if (hiding && pass->tile->raster->request.winner != ET_WINNER_FIRST) {
-        const vint farthest = key_at(pass, depth, nearest_end(&pass->scale, depth.across, b.x1, b.x0),
-                                     nearest_end(&pass->scale, depth.up, b.y1, b.y0));
+        const vint farthest =
+            key_at(pass, pass->scale, depth, nearest_end(&pass->scale, depth.across, b.x1, b.x0),
+                   nearest_end(&pass->scale, depth.up, b.y1, b.y0));
         ET_EACH_BIT (i, hiding)
             limit = et_min(limit, farthest[i] + 1);
     }
@@ -349,8 +434,11 @@ ET_INLINE ptrdiff_t lanes_draw(const tile_pass *pass, const triangle_batch *batc
     while (lanes) {
         const unsigned covering_lanes = lanes & batch->covers_tile, next = covering_lanes & -covering_lanes;
         const unsigned before = lanes & (next - 1);
-        const int32_t *end = before ? blocks_list(pass, batch, before, items) : items;
-        blocks_draw(pass, batch, items, end, features);
+        const int32_t *end = before ? blocks_list(pass, batch, before, items, features) : items;
+        if (batch->has_alpha_mask)
+            masked_blocks_draw(pass, batch, items, end, features);
+        else
+            blocks_draw(pass, batch, items, end, features);
         if (next)
             tile_fill(pass, batch, (size_t)__builtin_ctz(next), features);
         blocks += (end - items) + (next ? ET_TILE_BLOCKS : 0);
@@ -359,26 +447,32 @@ ET_INLINE ptrdiff_t lanes_draw(const tile_pass *pass, const triangle_batch *batc
     return batch->is_large ? blocks : 0;
 }
 
+#define LANES_DRAW(name, features)                                                                           \
+    ET_NOINLINE ptrdiff_t name(const tile_pass *pass, const triangle_batch *batch, unsigned lanes)           \
+    {                                                                                                        \
+        return lanes_draw(pass, batch, lanes, features);                                                     \
+    }
+LANES_DRAW(lanes_draw_without_depth, BLOCKS_WITHOUT_DEPTH)
+LANES_DRAW(lanes_draw_plain, BLOCKS_PLAIN)
+LANES_DRAW(lanes_draw_any, BLOCKS_ANY_DEPTH)
+
 static void batch_cover(covering *state, const et_triangle_record *const *queue, int count)
 {
     const tile_pass *pass = &state->pass;
     if (state->blocks_drawn >= BLOCKS_A_REFRESH && state->features != BLOCKS_WITHOUT_DEPTH)
         farthest_refresh(state);
     triangle_batch batch;
+    batch.number = state->next_number;
+    state->next_number = et_min(batch.number + count, MAX_KNOWN_NUMBER);
     const unsigned lanes = batch_set_up(state, queue, count, &batch);
     if (!lanes)
         return;
     batch.owner = owners_assign(pass->tile, queue, lanes, batch.draw);
     if (state->features == BLOCKS_WITHOUT_DEPTH && batch.covers_tile)
         state->farthest = INT32_MIN; /* any owner will do, and every pixel is about to have one */
-    if (batch.has_alpha_mask)
-        state->blocks_drawn += lanes_draw(pass, &batch, lanes, BLOCKS_WITH_MASKS);
-    else if (state->features == BLOCKS_PLAIN)
-        state->blocks_drawn += lanes_draw(pass, &batch, lanes, BLOCKS_PLAIN);
-    else if (state->features == BLOCKS_WITHOUT_DEPTH)
-        state->blocks_drawn += lanes_draw(pass, &batch, lanes, BLOCKS_WITHOUT_DEPTH);
-    else
-        state->blocks_drawn += lanes_draw(pass, &batch, lanes, BLOCKS_ANY_DEPTH);
+    state->blocks_drawn += (state->features == BLOCKS_PLAIN           ? lanes_draw_plain
+                            : state->features == BLOCKS_WITHOUT_DEPTH ? lanes_draw_without_depth
+                                                                      : lanes_draw_any)(pass, &batch, lanes);
 }
 
 ET_INLINE void records_prefetch(const et_triangle_record *const *records, int first, int end)
@@ -437,5 +531,8 @@ void ET_VARIANT(et_tile_cover_fast)(et_tile *tile, int sample)
     state.features = features_of(&tile->raster->request);
     state.farthest = INT32_MAX;
     state.blocks_drawn = 0;
+    state.next_number = 1;
+    if (sample == 0 && tile->raster->has_alpha_masks && tile->raster->request.is_multisampled)
+        memset(tile->known_masks, 0, sizeof tile->known_masks);
     ET_VARIANT(et_tile_each_triangle)(tile, triangles_cover, &state);
 }

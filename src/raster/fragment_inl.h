@@ -94,11 +94,16 @@ ET_INLINE void fragments_begin(fragments *pixels, owner_mix mix)
     pixels->id = (vint)words[3];
 }
 
-ET_INLINE vfloat fragments_varying(const fragments *pixels, owner_mix mix, int varying)
+ET_INLINE vplane fragments_vplane(const fragments *pixels, owner_mix mix, int index)
 {
     vfloat words[4];
-    fragments_plane(pixels, mix, 1 + varying, words);
-    return plane_at((vplane){words[0], words[1], words[2]}, pixels->x, pixels->y) * pixels->w;
+    fragments_plane(pixels, mix, index, words);
+    return (vplane){words[0], words[1], words[2]};
+}
+
+ET_INLINE vfloat fragments_varying(const fragments *pixels, owner_mix mix, int varying)
+{
+    return plane_at(fragments_vplane(pixels, mix, 1 + varying), pixels->x, pixels->y) * pixels->w;
 }
 
 ET_INLINE lane3 fragments_varying3(const fragments *pixels, owner_mix mix, int first)
@@ -203,19 +208,19 @@ ET_INLINE vpixel palette_gather(palette_entry *entries, vint ids)
     return pixel;
 }
 
-/* Whether the alpha mask keeps the fragments of one triangle, which has these planes. Masks are decided at
- * the centre of the pixel, whichever sample is being drawn. `x` and `y` count from the tile's first pixel. */
-ET_NOINLINE vmask alpha_passes(const et_tile *tile, const et_draw *draw, const float *planes, vint x, vint y)
+/* A bit for each fragment of one triangle, which has these planes, that the alpha mask keeps. Masks are
+ * decided at the centre of the pixel, whichever sample is being drawn. `x` and `y` count from the tile's
+ * first pixel. */
+ET_INLINE unsigned alpha_passes(const et_tile *tile, const et_draw *draw, const float *planes, vint x, vint y)
 {
     const float centre = 0.5f - tile->raster->grid.centre;
-    fragments pixels = {.mix = ONE_OWNER,
-                        .planes = {planes},
-                        .x = vec_from_int(x + tile->area.x0) + centre,
-                        .y = vec_from_int(y + tile->area.y0) + centre};
+    fragments pixels;
+    pixels.mix = ONE_OWNER;
+    pixels.planes[0] = planes;
+    pixels.x = vec_from_int(x + tile->area.x0) + centre;
+    pixels.y = vec_from_int(y + tile->area.y0) + centre;
     fragments_begin(&pixels, ONE_OWNER);
-    vpixel albedo;
-    tile->raster->request.shaders.albedo(&pixels, draw, tile->raster->conversion.unorm, &albedo);
-    return mask_not(vec_less(albedo.channel[3], vec_splat(draw->alpha_cutoff)));
+    return tile->raster->request.shaders.mask(&pixels, draw, tile->raster->conversion.unorm);
 }
 
 #endif

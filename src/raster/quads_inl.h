@@ -131,6 +131,16 @@ ET_INLINE void quads_copy_lane(const lane_quads *quads, int lane_index, void *ta
     memcpy(target, (const char *)quads + word * sizeof(float), 4 * sizeof(float));
 }
 
+/* The inverse of mask_bits. Higher bits are ignored. */
+ET_INLINE vmask mask_of_bits(unsigned bits)
+{
+#if ET_LANES == 16
+    return (vmask)bits;
+#else
+    return vint_less(vint_splat(0), vint_splat((int32_t)bits) & vint_splat(1) << vint_ramp());
+#endif
+}
+
 /* Visits the set bits of a mask, lowest first. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `index` is a name being declared */
 #define ET_EACH_BIT(index, bits)                                                                             \

@@ -18,7 +18,7 @@ static bool is_drawn(const et_raster_request *request, const et_draw *draw)
     if (request->only_outlined && !draw->outlined)
         return false;
     const bool is_masked_whole = draw->alpha_cutoff > 0 && draw->color[3] < draw->alpha_cutoff &&
-                                 !et_draw_has_varying_albedo(draw) && request->shaders.albedo;
+                                 !et_draw_has_varying_albedo(draw) && request->shaders.mask;
     return !is_masked_whole;
 }
 

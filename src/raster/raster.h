@@ -52,22 +52,20 @@ struct vertex_indices;
 struct clip_positions;
 struct vertex_varyings;
 struct fragments;
-struct vpixel;
 
 /* A vertex shader is in two parts, as few triangles get so far that their varyings are needed. */
 typedef void et_position_shader(const et_vertex_stage *stage, const et_placed_draw *placed,
                                 const struct vertex_indices *indices, struct clip_positions *restrict clip);
 typedef void et_varyings_shader(const et_vertex_stage *stage, const et_placed_draw *placed, unsigned needs,
                                 const struct vertex_indices *indices, struct vertex_varyings *varyings);
-/* The part of a fragment shader that an alpha mask tests. It is right in the lanes that the draw owns. */
-typedef void et_albedo_shader(const struct fragments *pixels, const et_draw *draw, et_unorm_rule rule,
-                              struct vpixel *albedo);
+/* The part of a fragment shader that discards: a bit for each fragment of one triangle that it keeps. */
+typedef unsigned et_mask_shader(const struct fragments *pixels, const et_draw *draw, et_unorm_rule rule);
 
 /* All are of the context's instruction set. */
 typedef struct et_shaders {
     et_position_shader *position;
     et_varyings_shader *varyings; /* may be NULL where there are no needs and no alpha masks */
-    et_albedo_shader *albedo;     /* NULL if alpha masks are ignored */
+    et_mask_shader *mask;         /* NULL if alpha masks are ignored */
 } et_shaders;
 
 typedef struct et_raster_request {
@@ -160,6 +158,7 @@ typedef struct et_tile {
     int32_t owners[ET_TILE_PIXELS];
     /* No key in the block is greater. A 4x4 of these may be read from any block on, hence the padding. */
     int32_t farthest[ET_TILE_BLOCKS + ET_BLOCK_SIDE * ET_BLOCKS_A_ROW];
+    _Alignas(64) int32_t known_masks[ET_TILE_PIXELS]; /* cover_fast.c keeps them between samples */
     const et_raster *raster;
     et_rect area;
     int slot_count; /* slot 0 is the background's */
@@ -170,6 +169,11 @@ typedef struct et_tile {
 
 /* Checks the scene and bins its triangles, in the context's scratch memory. */
 et_status et_raster_prepare(const et_raster_request *request, et_raster *raster, et_error *error);
+
+/* et_bake_normals(), with the normals at `offset` in the block, which is NULL if memory ran out. It refuses a
+ * bad index, but does not name it. */
+et_status et_bake_normals_into(et_context *context, const et_hull_settings *hull, et_placed_draw *draws,
+                               size_t count, et_block *block, size_t offset, et_error *error);
 
 /* bake_kept.c: checks the indices and bakes as et_bake_normals() does, unless the context has kept the
  * normals of the same meshes. They last until its next call. */
@@ -207,7 +211,7 @@ static inline bool et_draw_has_varying_albedo(const et_draw *draw)
 /* Whether the draw's fragments are tested one by one. */
 static inline bool et_draw_has_alpha_mask(const et_raster *raster, const et_draw *draw)
 {
-    return draw->alpha_cutoff > 0 && raster->request.shaders.albedo && et_draw_has_varying_albedo(draw);
+    return draw->alpha_cutoff > 0 && raster->request.shaders.mask && et_draw_has_varying_albedo(draw);
 }
 
 enum {
@@ -239,7 +243,8 @@ ET_DECLARE_VARIANTS(et_bin_function, et_chunk_bin);
 typedef void et_clear_function(et_tile *tile, int32_t depth);
 ET_DECLARE_VARIANTS(et_clear_function, et_tile_clear);
 
-/* Draws the tile's triangles at one sample of each pixel, and sets up the planes of the owners. */
+/* Draws the tile's triangles at one sample of each pixel, and sets up the planes of the owners. Sample 0
+ * comes first. */
 typedef void et_cover_function(et_tile *tile, int sample);
 ET_DECLARE_VARIANTS(et_cover_function, et_tile_cover);
 ET_DECLARE_VARIANTS(et_cover_function, et_tile_cover_fast); /* only the drawing */

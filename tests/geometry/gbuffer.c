@@ -230,3 +230,35 @@ TEST_EACH(albedo_in_any_format_is_the_rounded_binary32_result, 2)
     et_image_free(&exact);
     scene_free(&room);
 }
+
+/* Many masked triangles lie on each pixel, of which some reach the sides of their texture. */
+TEST_EACH(textures_and_masks_are_the_same_everywhere, 6)
+{
+    static const char *const rules[] = {"storage.unorm=mesa", "storage.unorm=mesa-26", "storage.unorm=d3d11"};
+    test_random random = {(uint64_t)turn};
+    test_scene soup = scene_triangles((uint64_t)turn, 160, 1);
+    et_image image = image_new(turn % 2 ? 64 : 37, 9, turn % 2 ? ET_FORMAT_RGBA8 : ET_FORMAT_RGBA8_SRGB);
+    for (ptrdiff_t i = 0; i < image.stride * image.height; i++)
+        ((uint8_t *)image.data)[i] = (uint8_t)random_bits(&random);
+    et_texture textures[4];
+    for (int i = 0; i < 4; i++) {
+        textures[i] = (et_texture){.image = image,
+                                   .filter = ET_FILTER_LINEAR,
+                                   .wrap_u = (et_wrap)(i % 2),
+                                   .has_min_filter = i == 3,
+                                   .min_filter = ET_FILTER_NEAREST};
+        soup.draws[i].texture = &textures[i];
+        soup.draws[i].alpha_cutoff = i == 2 ? 0 : 0.3f;
+        soup.draws[i].outlined = true;
+        soup.draws[i].has_outline_color = turn >= 3;
+        soup.draws[i].outline_color[i] = 1;
+    }
+    et_settings settings = settings_from("size=99x70 format.albedo=rgba32f silhouette.samples=4");
+    settings_apply(&settings, rules[turn % 3]);
+    et_images results = render_everywhere(&(et_inputs){.settings = &settings, .scene = &soup.scene},
+                                          ET_BIT(ET_BUFFER_ALBEDO) | ET_BIT(ET_BUFFER_SILHOUETTE));
+    images_free(&results);
+    et_settings_release(&settings);
+    et_image_free(&image);
+    scene_free(&soup);
+}

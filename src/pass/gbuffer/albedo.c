@@ -1,14 +1,23 @@
 /* masked_albedo() of albedo.glsl, whose discard is the rasterizer's. A texture is sampled as llvmpipe does
  * in lp_bld_sample_aos.c of Mesa 22.3.6: in 8-bit integers, unless it is sRGB, has two filters or is
  * mirrored. */
+#include "pass/gbuffer/albedo.h"
+
+#include "pass/gbuffer/texels_fast.h"
 #include "pass/geometry_inl.h"
 
 #include <stdlib.h>
 
+/* Whether each texel is a word whose index fits a lane. */
+ET_INLINE bool is_indexable(const et_image *image)
+{
+    return ((uintptr_t)image->data | (uintptr_t)image->stride) % sizeof(float) == 0 &&
+           labs(image->stride) < 1 << 18;
+}
+
 ET_INLINE vint texels_fetch(const et_image *image, vint x, vint y)
 {
-    if (((uintptr_t)image->data | (uintptr_t)image->stride) % sizeof(float) == 0 &&
-        labs(image->stride) < 1 << 18)
+    if (is_indexable(image))
         return (vint)vec_gather(image->data, y * (int32_t)(image->stride / 4) + x);
     int32_t texels[ET_LANES];
     for (int i = 0; i < ET_LANES; i++)
@@ -34,11 +43,19 @@ ET_INLINE vfloat texel_channel(vint texels, int channel, bool is_srgb, et_unorm_
     return is_srgb && channel < 3 ? srgb_code_decode(code, rule) : code_normalise(code, 255, rule);
 }
 
-ET_INLINE void texels_blend(const vint texels[4], vfloat across, vfloat up, bool in_bytes, bool is_srgb,
-                            et_unorm_rule rule, vpixel *sample)
+/* Here and below, only the channels from `first_channel` on are found. */
+ET_INLINE void texels_decode(vint texels, bool is_srgb, et_unorm_rule rule, int first_channel, vpixel *sample)
 {
     ET_UNROLL
-    for (int channel = 0; channel < 4; channel++) {
+    for (int channel = first_channel; channel < 4; channel++)
+        sample->channel[channel] = texel_channel(texels, channel, is_srgb, rule);
+}
+
+ET_INLINE void texels_blend(const vint texels[4], vfloat across, vfloat up, bool in_bytes, bool is_srgb,
+                            et_unorm_rule rule, int first_channel, vpixel *sample)
+{
+    ET_UNROLL
+    for (int channel = first_channel; channel < 4; channel++) {
         vfloat values[4];
         ET_UNROLL
         for (int i = 0; i < 4; i++)
@@ -51,8 +68,8 @@ ET_INLINE void texels_blend(const vint texels[4], vfloat across, vfloat up, bool
     }
 }
 
-static void texture_sample(const et_texture *texture, et_filter filter, vfloat u, vfloat v,
-                           et_unorm_rule rule, vpixel *sample)
+ET_INLINE void texture_sample(const et_texture *texture, et_filter filter, vfloat u, vfloat v,
+                              et_unorm_rule rule, int first_channel, vpixel *sample)
 {
     const et_image *image = &texture->image;
     const bool is_srgb = image->format == ET_FORMAT_RGBA8_SRGB;
@@ -62,66 +79,83 @@ static void texture_sample(const et_texture *texture, et_filter filter, vfloat u
     u = mirror_fold(u, &wrap_u);
     v = mirror_fold(v, &wrap_v);
     if (filter == ET_FILTER_NEAREST) {
-        const vint texels = texels_fetch(image, nearest_texel(u, image->width, wrap_u),
-                                         nearest_texel(v, image->height, wrap_v));
-        ET_UNROLL
-        for (int channel = 0; channel < 4; channel++)
-            sample->channel[channel] = texel_channel(texels, channel, is_srgb, rule);
+        texels_decode(texels_fetch(image, nearest_texel(u, image->width, wrap_u),
+                                   nearest_texel(v, image->height, wrap_v)),
+                      is_srgb, rule, first_channel, sample);
         return;
     }
     const texel_pair x = linear_pair(u, image->width, wrap_u, in_bytes),
                      y = linear_pair(v, image->height, wrap_v, in_bytes);
-    const vint texels[4] = {texels_fetch(image, x.first, y.first), texels_fetch(image, x.second, y.first),
-                            texels_fetch(image, x.first, y.second), texels_fetch(image, x.second, y.second)};
-    if (in_bytes)
-        texels_blend(texels, x.weight, y.weight, true, false, rule, sample);
-    else
-        texels_blend(texels, x.weight, y.weight, false, is_srgb, rule, sample);
-}
-
-/* The square of dFdx(uv) * size, or of dFdy: the step across the pixel's pair, on its own triangle's planes.
- */
-static vfloat squared_texel_step(const fragments *pixels, bool is_up, const et_image *image)
-{
-    fragments ends = *pixels;
-    vfloat *coordinate = is_up ? &ends.y : &ends.x, uv[2][2];
-    *coordinate -= vec_from_int(vec_truncate(*coordinate) & 1);
-    for (int end = 0; end < 2; end++, *coordinate += 1.0f) {
-        fragments_begin(&ends, ends.mix);
-        for (int axis = 0; axis < 2; axis++)
-            uv[end][axis] = fragments_varying(&ends, ends.mix, ET_VARYING_UV + axis);
+    vint texels[4];
+    if (!is_indexable(image) || !texels_try_pairs(image, (int32_t)(image->stride / 4), x, y, texels)) {
+        ET_UNROLL
+        for (int i = 0; i < 4; i++)
+            texels[i] = texels_fetch(image, i % 2 ? x.second : x.first, i / 2 ? y.second : y.first);
     }
-    const vfloat u = (uv[1][0] - uv[0][0]) * (float)image->width,
-                 v = (uv[1][1] - uv[0][1]) * (float)image->height;
-    return u * u + v * v;
+    if (in_bytes && !ET_FIRST_VARIANT)
+        texels_decode(texels_blend_bytes(texels, x.weight, y.weight, rule), false, rule, first_channel,
+                      sample);
+    else if (in_bytes)
+        texels_blend(texels, x.weight, y.weight, true, false, rule, first_channel, sample);
+    else if (is_srgb && rule != ET_UNORM_D3D11) /* the usual texture, without tests for the others */
+        texels_blend(texels, x.weight, y.weight, false, true, ET_UNORM_MESA, first_channel, sample);
+    else
+        texels_blend(texels, x.weight, y.weight, false, is_srgb, rule, first_channel, sample);
 }
 
-static void base_color(const fragments *pixels, const et_texture *texture, et_unorm_rule rule, vpixel *sample)
+/* Whether a pixel's step spans more than a texel. */
+ET_INLINE vmask spans_texels(const vfloat step[2], const et_image *image)
 {
-    const vfloat u = fragments_varying(pixels, pixels->mix, ET_VARYING_UV),
-                 v = fragments_varying(pixels, pixels->mix, ET_VARYING_UV + 1);
+    const vfloat u = step[0] * (float)image->width, v = step[1] * (float)image->height;
+    return vec_less(vec_splat(1), u * u + v * v);
+}
+
+ET_INLINE vpixel base_color(const albedo_varyings *varyings, const et_texture *texture, et_unorm_rule rule,
+                            int first_channel)
+{
     vmask is_minified = mask_first(0);
     if (et_texture_has_two_filters(texture))
-        is_minified = mask_or(vec_less(vec_splat(1), squared_texel_step(pixels, false, &texture->image)),
-                              vec_less(vec_splat(1), squared_texel_step(pixels, true, &texture->image)));
-    texture_sample(texture, mask_all(is_minified) ? texture->min_filter : texture->filter, u, v, rule,
-                   sample);
-    if (!mask_any(is_minified) || mask_all(is_minified))
-        return;
-    vpixel minified;
-    texture_sample(texture, texture->min_filter, u, v, rule, &minified);
-    *sample = pixel_select(is_minified, minified, *sample);
+        is_minified = mask_or(spans_texels(varyings->steps[0], &texture->image),
+                              spans_texels(varyings->steps[1], &texture->image));
+    const int first = mask_all(is_minified), last = mask_any(is_minified);
+    vpixel color = {{{0}}};
+    for (int minifies = first; minifies <= last; minifies++) {
+        vpixel sample = {{{0}}};
+        texture_sample(texture, minifies ? texture->min_filter : texture->filter, varyings->uv[0],
+                       varyings->uv[1], rule, first_channel, &sample);
+        color = minifies == first ? sample : pixel_select(is_minified, sample, color);
+    }
+    return color;
 }
 
-void ET_VARIANT(et_albedo)(const fragments *pixels, const et_draw *draw, et_unorm_rule rule, vpixel *albedo)
+ET_INLINE vpixel albedo_of(const albedo_varyings *varyings, const et_draw *draw, et_unorm_rule rule,
+                           int first_channel)
 {
-    *albedo = pixel_splat(draw->color);
-    for (int channel = 0; channel < 4 && draw->mesh.colors.data; channel++)
-        albedo->channel[channel] *= fragments_varying(pixels, pixels->mix, ET_VARYING_COLOR + channel);
+    vpixel albedo = pixel_splat(draw->color);
+    if (draw->mesh.colors.data) {
+        ET_UNROLL
+        for (int channel = first_channel; channel < 4; channel++)
+            albedo.channel[channel] *= varyings->color[channel];
+    }
     if (!draw->texture)
-        return;
-    vpixel sample;
-    base_color(pixels, draw->texture, rule, &sample);
-    for (int channel = 0; channel < 4; channel++)
-        albedo->channel[channel] *= sample.channel[channel];
+        return albedo;
+    const vpixel sample = base_color(varyings, draw->texture, rule, first_channel);
+    ET_UNROLL
+    for (int channel = first_channel; channel < 4; channel++)
+        albedo.channel[channel] *= sample.channel[channel];
+    return albedo;
+}
+
+void ET_VARIANT(et_albedo)(const albedo_varyings *varyings, const et_draw *draw, et_unorm_rule rule,
+                           vpixel *albedo)
+{
+    *albedo = albedo_of(varyings, draw, rule, 0);
+}
+
+unsigned ET_VARIANT(et_alpha_mask)(const fragments *pixels, const et_draw *draw, et_unorm_rule rule)
+{
+    albedo_varyings varyings = {0};
+    albedo_varyings_find(pixels, ONE_OWNER, albedo_reads(draw), 3, &varyings);
+    return mask_bits(
+        mask_not(vec_less(albedo_of(&varyings, draw, rule, 3).channel[3], vec_splat(draw->alpha_cutoff))));
 }

@@ -48,19 +48,15 @@ void ET_VARIANT(et_gbuffer_varyings)(const et_vertex_stage *stage, const et_plac
         varyings_copy_albedo(placed->draw, indices, varyings);
 }
 
-vpixel ET_VARIANT(et_gbuffer_albedo)(const et_pass_call *call, const et_tile *tile, lane_place at)
+static vpixel albedo_at(const et_pass_call *call, const et_raster *raster, const fragments *in)
 {
-    fragments in;
-    fragments_at(tile, at, &in);
+    unsigned reads = 0;
+    ET_EACH_BIT (i, mask_bits(vint_less(vint_splat(0), in->id)))
+        reads |= albedo_reads(&call->scene->draws[in->id[i] - 1]);
+    albedo_varyings varyings;
+    albedo_varyings_find(in, in->mix, reads, 0, &varyings);
     vpixel albedo = cleared_pixel(call, ET_BUFFER_ALBEDO);
-    for (unsigned left = mask_bits(vint_less(vint_splat(0), in.id)); left;) {
-        const int32_t id = in.id[__builtin_ctz(left)];
-        const vmask owned = vint_equal(in.id, vint_splat(id));
-        left &= ~mask_bits(owned);
-        vpixel own;
-        ET_VARIANT(et_albedo)(&in, &call->scene->draws[id - 1], tile->raster->conversion.unorm, &own);
-        albedo = pixel_select(owned, own, albedo);
-    }
+    albedo_of_draws(raster, in->id, &varyings, &albedo);
     return albedo;
 }
 
@@ -98,8 +94,7 @@ static void shade(const et_pass_call *call, const et_tile *tile, lane_place at)
                     opaque_or_cleared(normal, in.id, cleared_pixel(call, ET_BUFFER_NORMAL)));
     }
     if (is_bound(call, ET_BUFFER_ALBEDO))
-        pixel_store(&out[ET_BUFFER_ALBEDO], ET_FORMAT_RGBA8, at,
-                    ET_VARIANT(et_gbuffer_albedo)(call, tile, at));
+        pixel_store(&out[ET_BUFFER_ALBEDO], ET_FORMAT_RGBA8, at, albedo_at(call, tile->raster, &in));
     if (is_bound(call, ET_BUFFER_DEPTH))
         depth_store(call, request, tile_load(tile->depths, at), vint_less(vint_splat(0), in.id),
                     position.z.value, &out[ET_BUFFER_DEPTH], at);

@@ -2,13 +2,11 @@
 #ifndef ET_PASS_GBUFFER_GBUFFER_H
 #define ET_PASS_GBUFFER_GBUFFER_H
 
+#include "pass/gbuffer/albedo.h"
 #include "pass/geometry_inl.h"
 
 /* Draws every tile of a raster that is prepared. */
 ET_DECLARE_SHORTCUT(et_gbuffer_fast, const et_pass_call *call, const et_raster *raster);
-
-/* The albedo of the lane's pixels, which may be of several draws, or cleared. */
-vpixel ET_VARIANT(et_gbuffer_albedo)(const et_pass_call *call, const et_tile *tile, lane_place at);
 
 ET_INLINE vpixel cleared_pixel(const et_pass_call *call, et_buffer buffer)
 {

@@ -14,6 +14,7 @@ typedef struct gbuffer_job {
     const et_pass_call *call;
     et_raster raster;
     et_buffer_set bound;
+    unsigned albedo_reads; /* by any draw */
     float clear[TARGETS][4];
     palette_entry *albedos, *sections; /* encoded */
     tile_strip background[TARGETS];
@@ -23,9 +24,11 @@ typedef struct gbuffer_job {
 typedef struct surface_strip {
     vint ids[STRIP_VECTORS], sections[STRIP_VECTORS];
     lane3 positions[STRIP_VECTORS], normals[STRIP_VECTORS];
+    albedo_varyings albedos[STRIP_VECTORS];
 } surface_strip;
 
-ET_INLINE void interpolate(fragments *pixels, owner_mix mix, unsigned needs, surface_strip *strip, int i)
+ET_INLINE void interpolate(fragments *pixels, owner_mix mix, unsigned needs, unsigned reads,
+                           surface_strip *strip, int i)
 {
     fragments_begin(pixels, mix);
     strip->ids[i] = pixels->id;
@@ -35,11 +38,12 @@ ET_INLINE void interpolate(fragments *pixels, owner_mix mix, unsigned needs, sur
         strip->normals[i] = fragments_facing_normal(pixels, mix);
     if (needs & ET_NEEDS_VERTEX_SECTION)
         strip->sections[i] = fragments_vertex_section(pixels, mix);
+    albedo_varyings_find(pixels, mix, reads, 0, &strip->albedos[i]);
 }
 
 /* `sole_planes` are those of the strip's only owner, or NULL. */
-ET_INLINE void strip_interpolate_as(const et_tile *tile, int y, unsigned needs, const float *sole_planes,
-                                    surface_strip *restrict strip)
+ET_INLINE void strip_interpolate_as(const et_tile *tile, int y, unsigned needs, unsigned reads,
+                                    const float *sole_planes, surface_strip *restrict strip)
 {
     const int32_t *owners = tile->owners + tile_index(0, y);
     fragments pixels;
@@ -53,11 +57,11 @@ ET_INLINE void strip_interpolate_as(const et_tile *tile, int y, unsigned needs, 
             if (!sole_planes)
                 fragments_locate(tile, first, &pixels);
             if (pixels.mix == ONE_OWNER)
-                interpolate(&pixels, ONE_OWNER, needs, strip, i);
+                interpolate(&pixels, ONE_OWNER, needs, reads, strip, i);
             else if (pixels.mix == TWO_OWNERS)
-                interpolate(&pixels, TWO_OWNERS, needs, strip, i);
+                interpolate(&pixels, TWO_OWNERS, needs, reads, strip, i);
             else
-                interpolate(&pixels, MANY_OWNERS, needs, strip, i);
+                interpolate(&pixels, MANY_OWNERS, needs, reads, strip, i);
         }
     }
 }
@@ -71,14 +75,14 @@ static void strip_interpolate(const gbuffer_job *job, const et_tile *tile, int y
     if (!job->raster.request.needs) {
         for (int i = 0; i < STRIP_VECTORS; i++)
             strip->ids[i] = strip_vector(tile->owners + tile_index(0, y), (unsigned)i * ET_LANES);
-    } else if (ET_LANES < 8 || needs != usual) {
-        strip_interpolate_as(tile, y, needs, NULL, strip);
+    } else if (ET_LANES < 8 || needs != usual || job->albedo_reads) {
+        strip_interpolate_as(tile, y, needs, job->albedo_reads, NULL, strip);
     } else if (sole_owner < 0) {
-        strip_interpolate_as(tile, y, usual, NULL, strip);
+        strip_interpolate_as(tile, y, usual, 0, NULL, strip);
     } else {
         float planes[ET_PLANE_WORDS * (1 + ET_VARYING_COLOR)]; /* a copy, which can stay in registers */
         memcpy(planes, slot_planes(tile, sole_owner), sizeof planes);
-        strip_interpolate_as(tile, y, usual, planes, strip);
+        strip_interpolate_as(tile, y, usual, 0, planes, strip);
     }
 }
 
@@ -128,19 +132,22 @@ ET_INLINE void normals_finish(const gbuffer_job *job, surface_strip *strip)
         strip->normals[i] = encoded(encoding, strip->normals[i]);
 }
 
-ET_INLINE void albedos_put(const gbuffer_job *job, const et_tile *tile, int y, const surface_strip *strip,
-                           tile_strip *target)
+ET_INLINE void albedos_put(const gbuffer_job *job, const surface_strip *strip, tile_strip *target)
 {
-    const bool any_varies = job->raster.request.needs & ET_NEEDS_ALBEDO;
     for (int i = 0; i < STRIP_VECTORS; i++) {
         const vint ids = strip->ids[i];
-        const lane_place at = {tile->area.x0 + i % ROW_VECTORS * ET_LANES, y + i / ROW_VECTORS, ET_LANES};
-        if (any_varies && (!mask_all(vint_equal(ids, vint_splat(ids[0]))) ||
-                           (ids[0] && et_draw_has_varying_albedo(&job->call->scene->draws[ids[0] - 1]))))
-            strip_put(target, ET_FORMAT_RGBA8, i * ET_LANES,
-                      ET_VARIANT(et_gbuffer_albedo)(job->call, tile, at));
-        else
+        const et_draw *first = job->albedo_reads && ids[0] ? &job->call->scene->draws[ids[0] - 1] : NULL;
+        vpixel albedo;
+        if (job->albedo_reads && !mask_all(vint_equal(ids, vint_splat(ids[0])))) {
+            albedo = pixel_splat(job->clear[ET_BUFFER_ALBEDO]);
+            albedo_of_draws(&job->raster, ids, &strip->albedos[i], &albedo);
+        } else if (first && et_draw_has_varying_albedo(first)) {
+            ET_VARIANT(et_albedo)(&strip->albedos[i], first, job->raster.conversion.unorm, &albedo);
+        } else {
             palette_put(job->albedos, ids, target, i * ET_LANES);
+            continue;
+        }
+        strip_put(target, ET_FORMAT_RGBA8, i * ET_LANES, albedo);
     }
 }
 
@@ -169,7 +176,7 @@ ET_INLINE void strip_shade(const gbuffer_job *job, const et_tile *tile, int y, i
     if (bound & ET_BIT(ET_BUFFER_POSITION))
         positions_put(job, &strip, &targets[ET_BUFFER_POSITION]);
     if (bound & ET_BIT(ET_BUFFER_ALBEDO))
-        albedos_put(job, tile, y, &strip, &targets[ET_BUFFER_ALBEDO]);
+        albedos_put(job, &strip, &targets[ET_BUFFER_ALBEDO]);
     if (bound & ET_BIT(ET_BUFFER_NORMAL))
         vectors_put(job->clear[ET_BUFFER_NORMAL], &strip, strip.normals, &targets[ET_BUFFER_NORMAL]);
     if (bound & ET_BIT(ET_BUFFER_DEPTH))
@@ -245,6 +252,8 @@ et_shortcut ET_VARIANT(et_gbuffer_fast)(const et_pass_call *call, const et_raste
             job.bound |= ET_BIT(buffer);
             background_encode(&job, buffer);
         }
+    for (size_t i = 0; raster->request.needs & ET_NEEDS_ALBEDO && i < call->scene->draw_count; i++)
+        job.albedo_reads |= albedo_reads(&call->scene->draws[i]);
     if (!make_palettes(&job))
         return ET_SHORTCUT_OUT_OF_MEMORY;
     et_raster_each_tile(raster, 2, shade_tile, &job);

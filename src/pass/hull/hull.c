@@ -172,7 +172,7 @@ ET_KERNEL(et_hull)
     const et_hull_settings *hull = &call->settings->hull;
     et_raster_request request = raster_request_of(call, true);
     request.shaders = (et_shaders){ET_VARIANT(et_hull_position), hull_varyings,
-                                   hull->cutouts ? ET_VARIANT(et_albedo) : NULL};
+                                   hull->cutouts ? ET_VARIANT(et_alpha_mask) : NULL};
     request.only_outlined = request.has_costly_vertices = true;
     request.cull = hull->mask == ET_HULL_MASK_CULL ? ET_CULL_FRONT : ET_CULL_NONE;
     request.greater_is_nearer ^= hull->visibility == ET_VISIBILITY_HIDDEN;
