@@ -5,18 +5,39 @@
 #include "base/fail.h"
 #include "base/float_mode.h"
 #include "base/scalar.h"
+#include "image/pixels.h"
 
 /* A large mesh is baked in parts, and all parts finish a step before any starts the next. */
 typedef enum bake_step {
-    STEP_CLEAR,
+    STEP_CLEAR_TABLE,
     STEP_GROUP,
+    STEP_CLEAR_SUMS,
     STEP_SUM,
     STEP_FINISH,
     STEP_COUNT
 } bake_step;
 
+enum {
+    SLOTS_A_VERTEX = 2,
+    PREFETCHED_VERTICES = 32
+};
+
+typedef float vertex_sum __attribute__((vector_size(4 * sizeof(float))));
+
+/* The sums take the place of the table, once that has served. */
+typedef struct bake_memory {
+    float *normals;
+    uint32_t *leaders; /* one vertex stands for all at its position; which one changes no result */
+    vertex_sum *sums;  /* by leader */
+    uint64_t *table;   /* open addressing: half of a position's hash, and below it a leader plus 1 */
+    size_t table_size;
+} bake_memory;
+
+_Static_assert(sizeof(vertex_sum) == SLOTS_A_VERTEX * sizeof(uint64_t), "the sums fit the table");
+
 typedef struct bake_order {
     const et_placed_draw *placed;
+    bake_memory all; /* of every mesh */
     bool from_faces;
     bake_step step;
     int part, parts;
@@ -25,27 +46,17 @@ typedef struct bake_order {
 typedef void et_bake_function(const bake_order *order);
 ET_DECLARE_VARIANTS(et_bake_function, et_bake_part);
 
-enum {
-    SLOTS_A_VERTEX = 2,
-    WORDS_A_VERTEX = 3 + 1 + 4 + 2 * SLOTS_A_VERTEX,
-    PREFETCHED_VERTICES = 32
-};
+/* The vertices from the least index to the greatest; none if an index is out of range. */
+typedef et_vertex_range et_used_function(const et_mesh *mesh);
+ET_DECLARE_VARIANTS(et_used_function, et_used_vertices);
 
-/* The working memory follows the normals. */
-typedef struct bake_memory {
-    float *normals;
-    uint32_t *leaders; /* one vertex stands for all at its position; which one changes no result */
-    float (*sums)[4];  /* by leader */
-    uint64_t *table;   /* open addressing: half of a position's hash, and below it a leader plus 1 */
-    size_t table_size;
-} bake_memory;
-
-static bake_memory bake_layout(const et_placed_draw *placed)
+static bake_memory memory_of(const bake_order *order)
 {
-    const size_t count = placed->baked_vertices.count;
-    float *start = (float *)placed->baked;
-    return (bake_memory){start, (uint32_t *)(start + 3 * count), (float(*)[4])(start + 4 * count),
-                         (uint64_t *)(start + 8 * count), SLOTS_A_VERTEX * count};
+    const bake_memory *all = &order->all;
+    const ptrdiff_t first = (order->placed->baked - all->normals) / 3;
+    return (bake_memory){all->normals + 3 * first, all->leaders + first, all->sums + first,
+                         all->table + SLOTS_A_VERTEX * first,
+                         (size_t)SLOTS_A_VERTEX * order->placed->baked_vertices.count};
 }
 
 ET_INLINE size_t first_slot(const bake_memory *memory, uint32_t hash)
@@ -88,24 +99,36 @@ static void group_by_position(const et_placed_draw *placed, const bake_memory *m
     }
 }
 
-/* atan2 for a sine above 0, from the series of atan on up to tan(pi / 8). libm's differs between systems. */
-ET_INLINE vfloat angle_from(vfloat sine, vfloat cosine)
+/* atan2 for a sine above 0, from the series of atan on up to tan(pi / 8). libm's differs between systems.
+ * Each is one long chain, so three go side by side. */
+ET_INLINE void angles_from(vfloat sine, const vfloat cosines[3], vfloat angles[3])
 {
     const float quarter_turn = (float)M_PI_2;
-    const vfloat run = vec_abs(cosine), least = vec_min(sine, run), most = vec_max(sine, run);
-    const vmask is_wide = vec_less(most * 0.41421356f, least);
-    const vfloat ratio = vec_select(is_wide, least - most, least) / vec_select(is_wide, least + most, most);
-    vfloat series = vec_splat(0);
+    vmask is_wide[3];
+    vfloat ratios[3], series[3] = {{0}};
     ET_UNROLL
-    for (int power = 15; power > 0; power -= 2)
-        series = 1 / (float)power - series * (ratio * ratio);
-    const vfloat small = series * ratio + vec_select(is_wide, vec_splat(quarter_turn / 2), vec_splat(0));
-    const vfloat acute = vec_select(vec_less(run, sine), quarter_turn - small, small);
-    return vec_select(vec_less(cosine, vec_splat(0)), 2 * quarter_turn - acute, acute);
+    for (int i = 0; i < 3; i++) {
+        const vfloat run = vec_abs(cosines[i]), least = vec_min(sine, run), most = vec_max(sine, run);
+        is_wide[i] = vec_less(most * 0.41421356f, least);
+        ratios[i] = vec_select(is_wide[i], least - most, least) / vec_select(is_wide[i], least + most, most);
+    }
+    ET_UNROLL
+    for (int power = 15; power > 0; power -= 2) {
+        ET_UNROLL
+        for (int i = 0; i < 3; i++)
+            series[i] = 1 / (float)power - series[i] * (ratios[i] * ratios[i]);
+    }
+    ET_UNROLL
+    for (int i = 0; i < 3; i++) {
+        const vfloat small =
+            series[i] * ratios[i] + vec_select(is_wide[i], vec_splat(quarter_turn / 2), vec_splat(0));
+        const vfloat acute = vec_select(vec_less(vec_abs(cosines[i]), sine), quarter_turn - small, small);
+        angles[i] = vec_select(vec_less(cosines[i], vec_splat(0)), 2 * quarter_turn - acute, acute);
+    }
 }
 
 /* Angle times normal. A triangle with no area, or with a corner that is not finite, adds nothing. */
-static void corner_terms(const et_mesh *mesh, const vertex_indices *indices, bool from_faces,
+ET_NOINLINE void corner_terms(const et_mesh *mesh, const vertex_indices *indices, bool from_faces,
                          lane_quads terms[3])
 {
     lane3 positions[3], normals[3];
@@ -117,12 +140,17 @@ static void corner_terms(const et_mesh *mesh, const vertex_indices *indices, boo
         normals[0] = normals[1] = normals[2] = face;
     else
         normals_fetch(mesh, indices, positions, normals);
+    vfloat cosines[3], angles[3];
+    ET_UNROLL
+    for (int corner = 0; corner < 3; corner++)
+        cosines[corner] = lane3_dot(lane3_sub(positions[(corner + 1) % 3], positions[corner]),
+                                    lane3_sub(positions[(corner + 2) % 3], positions[corner]))
+                              .value;
+    angles_from(sine, cosines, angles);
+    ET_UNROLL
     for (int corner = 0; corner < 3; corner++) {
-        const lane cosine = lane3_dot(lane3_sub(positions[(corner + 1) % 3], positions[corner]),
-                                      lane3_sub(positions[(corner + 2) % 3], positions[corner]));
-        const lane3 term =
-            lane3_select(counts, lane3_times(normals[corner], (lane){angle_from(sine, cosine.value)}),
-                         lane3_splat(lane_const(0)));
+        const lane3 term = lane3_select(counts, lane3_times(normals[corner], (lane){angles[corner]}),
+                                        lane3_splat(lane_const(0)));
         quads_turn(term.x.value, term.y.value, term.z.value, vec_splat(0), &terms[corner]);
     }
 }
@@ -132,16 +160,21 @@ static void sum_corners(const bake_order *order, const bake_memory *memory, et_v
 {
     const et_mesh *mesh = &order->placed->draw->mesh;
     const uint32_t first_vertex = order->placed->baked_vertices.first;
+    vertex_sum *sums = memory->sums;
     for (uint32_t first = 0; first < mesh->triangle_count; first += ET_LANES) {
         const int count = et_min(ET_LANES, (int)(mesh->triangle_count - first));
         vertex_indices indices, leaders;
         indices_of_run(mesh, first, count, &indices);
-        bool has_own = false;
-        for (int i = 0; i < VERTICES_A_VECTOR; i++) {
-            leaders.of[i] = memory->leaders[indices.of[i] - first_vertex];
-            has_own |= leaders.of[i] - own.first < own.count;
+        vmask has_own = mask_first(0);
+        ET_UNROLL
+        for (int part = 0; part < VERTICES_A_VECTOR; part += ET_LANES) {
+            const vint found = (vint)vec_gather((const float *)memory->leaders,
+                                                (vint)((vuint)vint_load(indices.of + part) - first_vertex));
+            vint_store(leaders.of + part, found);
+            has_own = mask_or(has_own, vint_equal(found, vint_clamp(found, (int32_t)own.first,
+                                                                    (int32_t)(own.first + own.count) - 1)));
         }
-        if (!has_own)
+        if (!mask_any(has_own))
             continue;
         lane_quads terms[3];
         corner_terms(mesh, &indices, order->from_faces, terms);
@@ -149,12 +182,10 @@ static void sum_corners(const bake_order *order, const bake_memory *memory, et_v
             ET_UNROLL
             for (int corner = 0; corner < 3; corner++) {
                 const uint32_t leader = leaders.of[3 * i + corner];
-                if (leader - own.first >= own.count)
-                    continue;
-                float term[4];
-                quads_copy_lane(&terms[corner], i, term);
-                for (int k = 0; k < 4; k++)
-                    memory->sums[leader][k] += term[k];
+                vertex_sum term;
+                quads_copy_lane(&terms[corner], i, &term);
+                if (leader - own.first < own.count)
+                    sums[leader] += term;
             }
         }
     }
@@ -162,26 +193,51 @@ static void sum_corners(const bake_order *order, const bake_memory *memory, et_v
 
 static void make_unit(const bake_memory *memory, et_vertex_range own)
 {
-    for (size_t vertex = own.first; vertex < (size_t)own.first + own.count; vertex++) {
-        const float *sum = memory->sums[memory->leaders[vertex]];
-        const float length = sqrtf(sum[2] * sum[2] + sum[1] * sum[1] + sum[0] * sum[0]);
-        const float factor = length > 0 ? 1 / length : 0;
-        for (size_t k = 0; k < 3; k++)
-            memory->normals[3 * vertex + k] = sum[k] * factor;
+    for (size_t first = own.first, end = first + own.count; first < end; first += ET_LANES) {
+        const int count = end - first < ET_LANES ? (int)(end - first) : ET_LANES;
+        const float *records[ET_LANES];
+        ET_UNROLL
+        for (int i = 0; i < ET_LANES; i++)
+            records[i] = (const float *)&memory->sums[memory->leaders[first + (size_t)(i < count ? i : 0)]];
+        vfloat sum[4];
+        quads_gather(records, 0, sum);
+        const lane3 unit = unit_or_zero((lane3){{sum[0]}, {sum[1]}, {sum[2]}});
+        words_store((char *)(memory->normals + 3 * first), 3 * sizeof(float), count,
+                    (vwords){{(vint)unit.x.value, (vint)unit.y.value, (vint)unit.z.value}});
     }
+}
+
+et_vertex_range ET_VARIANT(et_used_vertices)(const et_mesh *mesh)
+{
+    const vint limit = vint_splat((int32_t)mesh->vertex_count);
+    vint least = limit, greatest = vint_splat(0);
+    for (uint32_t first = 0; first < mesh->triangle_count; first += ET_LANES) {
+        vertex_indices indices;
+        indices_of_run(mesh, first, et_min(ET_LANES, (int)(mesh->triangle_count - first)), &indices);
+        ET_UNROLL
+        for (int part = 0; part < VERTICES_A_VECTOR; part += ET_LANES) {
+            least = vint_min(least, vint_load(indices.of + part));
+            greatest = vint_max(greatest, vint_load(indices.of + part));
+        }
+    }
+    int low = least[0], high = greatest[0];
+    for (int i = 1; i < ET_LANES; i++) {
+        low = et_min(low, least[i]);
+        high = et_max(high, greatest[i]);
+    }
+    const bool is_valid = 0 <= low && low <= high && high < limit[0];
+    return (et_vertex_range){is_valid ? (uint32_t)low : 0, is_valid ? (uint32_t)(high - low) + 1 : 0};
 }
 
 void ET_VARIANT(et_bake_part)(const bake_order *order)
 {
-    const bake_memory memory = bake_layout(order->placed);
+    const bake_memory memory = memory_of(order);
     const uint64_t count = order->placed->baked_vertices.count, part = (uint64_t)order->part,
                    parts = (uint64_t)order->parts;
     const uint32_t first = (uint32_t)(count * part / parts);
     const et_vertex_range own = {first, (uint32_t)(count * (part + 1) / parts) - first};
-    if (order->step == STEP_CLEAR) {
+    if (order->step == STEP_CLEAR_TABLE || order->step == STEP_CLEAR_SUMS) {
         memset(memory.sums + first, 0, own.count * sizeof *memory.sums);
-        memset(memory.table + (size_t)SLOTS_A_VERTEX * first, 0,
-               sizeof *memory.table * SLOTS_A_VERTEX * own.count);
     } else if (order->step == STEP_GROUP) {
         group_by_position(order->placed, &memory, own);
     } else if (order->step == STEP_SUM) {
@@ -242,7 +298,7 @@ static void whole_mesh_task(void *shared, int task, __attribute__((unused)) int 
     if (parts_of(job, (size_t)task) != 1)
         return;
     for (bake_step step = 0; step < STEP_COUNT; step++)
-        job->bake(&(bake_order){&job->draws[task], job->order.from_faces, step, 0, 1});
+        job->bake(&(bake_order){&job->draws[task], job->order.all, job->order.from_faces, step, 0, 1});
 }
 
 static void part_task(void *shared, int task, __attribute__((unused)) int worker)
@@ -268,39 +324,51 @@ static void bake_all(et_context *context, bake_job *job, size_t count)
     }
 }
 
-et_status et_bake_normals(et_context *context, const et_hull_settings *hull, et_placed_draw *draws,
-                          size_t count, et_error *error)
+et_status et_bake_normals_into(et_context *context, const et_hull_settings *hull, et_placed_draw *draws,
+                               size_t count, et_block *block, size_t offset, et_error *error)
 {
     static et_bake_function *const variants[ET_ISA_COUNT] = ET_EXACT_VARIANTS(et_bake_part);
+    static et_used_function *const used[ET_ISA_COUNT] = ET_EXACT_VARIANTS(et_used_vertices);
     bake_job job = {draws,
                     variants[et_context_isa(context)],
                     et_context_threads(context),
                     0,
                     {.from_faces = hull->normals == ET_HULL_NORMALS_BAKED_FACES}};
-    size_t words = 0;
+    size_t vertices = 0;
     for (size_t i = 0; i < count; i++) {
         const et_draw *draw = draws[i].draw;
         if (!draw->outlined || !et_hull_bakes(hull, &draw->mesh))
             continue;
         const bool repeats = repeats_previous(draws, i);
-        draws[i].baked_vertices = repeats ? draws[i - 1].baked_vertices : et_mesh_used_vertices(&draw->mesh);
-        words += repeats ? 0 : (size_t)WORDS_A_VERTEX * draws[i].baked_vertices.count;
+        draws[i].baked_vertices =
+            repeats ? draws[i - 1].baked_vertices : used[et_context_isa(context)](&draw->mesh);
+        if (draw->mesh.triangle_count && !draws[i].baked_vertices.count)
+            return ET_FAIL(error, ET_ERROR_ARGUMENT, "an index is out of range");
+        vertices += repeats ? 0 : draws[i].baked_vertices.count;
         job.triangles += repeats ? 0 : draw->mesh.triangle_count;
     }
-    if (!words)
+    if (!vertices)
         return ET_OK;
-    float *memory = et_scratch(context, words * sizeof *memory);
-    if (!memory)
+    vertex_sum *sums = et_scratch(context, vertices * (sizeof *sums + sizeof(uint32_t)));
+    if (!sums || !block || !et_block_reserve(block, offset + 3 * vertices * sizeof(float), 0))
         return ET_OUT_OF_MEMORY(error);
+    float *memory = (float *)((char *)block->data + offset);
+    job.order.all = (bake_memory){memory, (uint32_t *)(sums + vertices), sums, (uint64_t *)sums, 0};
     for (size_t i = 0; i < count; i++) {
         if (!draws[i].baked_vertices.count)
             continue;
         const bool repeats = repeats_previous(draws, i);
         draws[i].baked = repeats ? draws[i - 1].baked : memory;
-        memory += repeats ? 0 : (size_t)WORDS_A_VERTEX * draws[i].baked_vertices.count;
+        memory += repeats ? 0 : (size_t)3 * draws[i].baked_vertices.count;
     }
     bake_all(context, &job, count);
     return ET_OK;
+}
+
+et_status et_bake_normals(et_context *context, const et_hull_settings *hull, et_placed_draw *draws,
+                          size_t count, et_error *error)
+{
+    return et_bake_normals_into(context, hull, draws, count, et_scratch_block(context), 0, error);
 }
 
 #endif

@@ -31,7 +31,7 @@ typedef struct piece_list {
 
 typedef struct kept_draw {
     et_vertex_range vertices;
-    size_t first_float;
+    const float *normals;
 } kept_draw;
 
 /* The normals follow the draws. */
@@ -129,66 +129,50 @@ static digest digest_of(const et_raster_request *request, piece *pieces)
     return list.layout;
 }
 
-static bool shares_previous(const et_placed_draw *draws, size_t index)
-{
-    return index > 0 && draws[index].baked == draws[index - 1].baked;
-}
-
-/* Where memory runs out, nothing is kept. */
-static void keep(et_block *block, digest key, const et_placed_draw *draws, size_t count)
-{
-    size_t floats = 0;
-    for (size_t i = 0; i < count; i++)
-        floats += shares_previous(draws, i) ? 0 : (size_t)3 * draws[i].baked_vertices.count;
-    if (!et_block_reserve(block, sizeof(kept_normals) + count * sizeof(kept_draw) + floats * sizeof(float),
-                          0))
-        return;
-    kept_normals *kept = block->data;
-    kept->key = key;
-    float *normals = (float *)(kept->draws + count);
-    for (size_t i = 0, used = 0; i < count; i++) {
-        const size_t own = shares_previous(draws, i) ? 0 : (size_t)3 * draws[i].baked_vertices.count;
-        kept->draws[i] = (kept_draw){draws[i].baked_vertices,
-                                     shares_previous(draws, i) ? kept->draws[i - 1].first_float : used};
-        if (own)
-            memcpy(normals + used, draws[i].baked, own * sizeof(float));
-        used += own;
-    }
-}
-
 static void recall(const kept_normals *kept, et_placed_draw *draws, size_t count)
 {
-    const float *normals = (const float *)(kept->draws + count);
     for (size_t i = 0; i < count; i++) {
         draws[i].baked_vertices = kept->draws[i].vertices;
-        draws[i].baked = kept->draws[i].vertices.count ? normals + kept->draws[i].first_float : NULL;
+        draws[i].baked = kept->draws[i].normals;
     }
 }
 
-static et_status bake(const et_raster_request *request, et_placed_draw *draws, et_error *error)
+/* If it fails, nothing is kept. */
+static et_status bake_and_keep(const et_raster_request *request, digest key, et_placed_draw *draws,
+                               et_error *error)
 {
-    ET_TRY(et_scene_validate(request->scene, error));
-    return et_bake_normals(request->context, request->stage.hull, draws, request->scene->draw_count, error);
+    et_block *block = et_context_kept_block(request->context);
+    const size_t count = request->scene->draw_count;
+    const et_status status = et_bake_normals_into(request->context, request->stage.hull, draws, count, block,
+                                                  sizeof(kept_normals) + count * sizeof(kept_draw), error);
+    if (status != ET_OK) {
+        et_block_release(block);
+        ET_TRY(et_scene_validate(request->scene, error)); /* names the first bad index */
+        return status;
+    }
+    kept_normals *kept = block->data;
+    kept->key = key;
+    for (size_t i = 0; i < count; i++)
+        kept->draws[i] = (kept_draw){draws[i].baked_vertices, draws[i].baked};
+    return ET_OK;
 }
 
 et_status et_bake_normals_once(const et_raster_request *request, et_placed_draw *draws, et_error *error)
 {
     const piece_list counted = list_scene(request, NULL);
-    if (counted.triangles < MIN_KEPT_TRIANGLES || counted.bytes / MAX_BYTES_A_TRIANGLE > counted.triangles)
-        return bake(request, draws, error);
+    if (counted.triangles < MIN_KEPT_TRIANGLES || counted.bytes / MAX_BYTES_A_TRIANGLE > counted.triangles) {
+        ET_TRY(et_scene_validate(request->scene, error));
+        return et_bake_normals(request->context, request->stage.hull, draws, request->scene->draw_count,
+                               error);
+    }
     piece *pieces = et_scratch(request->context, counted.count * sizeof *pieces);
     if (!pieces)
         return ET_OUT_OF_MEMORY(error);
     const digest key = digest_of(request, pieces);
-    et_block *block = et_context_kept_block(request->context);
-    const kept_normals *kept = block->data;
-    if (kept && memcmp(&kept->key, &key, sizeof key) == 0) {
-        recall(kept, draws, request->scene->draw_count);
-        /* The bake's own block is passed over, so that each later request gets the block that it had before.
-         */
-        return et_scratch_block(request->context) ? ET_OK : ET_OUT_OF_MEMORY(error);
-    }
-    ET_TRY(bake(request, draws, error));
-    keep(block, key, draws, request->scene->draw_count);
-    return ET_OK;
+    const kept_normals *kept = et_context_kept_block(request->context)->data;
+    if (!kept || memcmp(&kept->key, &key, sizeof key) != 0)
+        return bake_and_keep(request, key, draws, error);
+    recall(kept, draws, request->scene->draw_count);
+    /* The bake's own block is passed over, so that each later request gets the block that it had before. */
+    return et_scratch_block(request->context) ? ET_OK : ET_OUT_OF_MEMORY(error);
 }
