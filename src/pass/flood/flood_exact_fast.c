@@ -150,6 +150,16 @@ static bool index_seeds(const flood_job *flood, seed_index *index)
     return true;
 }
 
+/* Infinite coverage moves a seed beside it to NaN, which no bound holds. */
+static bool are_numbers(seed_list list)
+{
+    vmask all = mask_first(ET_LANES);
+    for (int first = 0; first < list.count; first += ET_LANES)
+        all = mask_and(all, mask_or(vec_is_number(vec_load(list.x + first) + vec_load(list.y + first)),
+                                    mask_not(mask_first(list.count - first))));
+    return mask_all(all);
+}
+
 enum {
     LIST_CAPACITY = 2 * GROUP * GROUP,
     BATCH = 32,       /* seeds whose vertical distances are computed ahead */
@@ -448,6 +458,8 @@ ET_SHORTCUT(et_flood_exact_fast, const et_pass_call *call, const et_seed_storage
     job.workers = et_scratch(call->context, (size_t)et_context_threads(call->context) * sizeof *job.workers);
     if (!job.workers || !flood_job_start(&flood, call, storage) || !index_seeds(&flood, &job.index))
         return ET_SHORTCUT_OUT_OF_MEMORY;
+    if (!are_numbers(job.index.all))
+        return ET_SHORTCUT_DECLINED;
     et_for_each_tile(call->context, (et_tiling){call->size, {GROUP, GROUP}, 1}, transform_group, &job);
     return ET_SHORTCUT_TAKEN;
 }

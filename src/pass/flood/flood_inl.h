@@ -18,24 +18,38 @@ typedef struct flood_job {
     int words; /* in a row of those */
 } flood_job;
 
+/* The masks of `count` pixels from the start of a word. */
+ET_INLINE void classify_word(const flood_job *job, const et_slot *silhouette, int word, int y, int count)
+{
+    const et_image *image = &silhouette->image;
+    const int ahead = et_min(y + 1, image->height - 1);
+    const uint64_t past_end = count < WORD_BITS ? UINT64_MAX << count : 0;
+    uint64_t seeded = 0, full = 0;
+    ET_UNROLL_4
+    for (int bit = 0; bit < count; bit += ET_LANES) {
+        const lane_place at = {word * WORD_BITS + bit, y,
+                               count == WORD_BITS ? ET_LANES : et_min(ET_LANES, count - bit)};
+        __builtin_prefetch(pixel_address(image, at.x, ahead, et_formats[image->format].bytes), 0, 2);
+        const vfloat coverage = lane_lower(coverage_load(silhouette, at));
+        seeded |= (uint64_t)mask_bits(vec_less_equal(vec_splat(SEED_MIN_COVERAGE), coverage)) << bit;
+        full |= (uint64_t)mask_bits(vec_less(vec_splat(SEED_FULL_COVERAGE), coverage)) << bit;
+    }
+    job->seeded[y * job->words + word] = seeded & ~past_end;
+    job->full[y * job->words + word] = full | past_end;
+}
+
 ET_NOINLINE void classify_rows(const void *shared, et_rect band, __attribute__((unused)) int worker)
 {
     const flood_job *job = shared;
-    const et_slot silhouette = job->call->buffers[ET_BUFFER_SILHOUETTE];
-    for (int y = band.y0; y < band.y1; y++)
-        for (int word = 0; word < job->words; word++) {
-            const int count = et_min(WORD_BITS, band.x1 - word * WORD_BITS);
-            const uint64_t past_end = count < WORD_BITS ? UINT64_MAX << count : 0;
-            uint64_t seeded = 0, full = 0;
-            for (int bit = 0; bit < count; bit += ET_LANES) {
-                const lane_place at = {word * WORD_BITS + bit, y, et_min(ET_LANES, count - bit)};
-                const vfloat coverage = lane_lower(coverage_load(&silhouette, at));
-                seeded |= (uint64_t)mask_bits(vec_less_equal(vec_splat(SEED_MIN_COVERAGE), coverage)) << bit;
-                full |= (uint64_t)mask_bits(vec_less(vec_splat(SEED_FULL_COVERAGE), coverage)) << bit;
-            }
-            job->seeded[y * job->words + word] = seeded & ~past_end;
-            job->full[y * job->words + word] = full | past_end;
-        }
+    const et_slot silhouette = job->call->buffers[ET_BUFFER_SILHOUETTE],
+                  usual = slot_of_format(&silhouette, ET_FORMAT_RGBA8);
+    const int usual_words = silhouette.image.format == ET_FORMAT_RGBA8 ? band.x1 / WORD_BITS : 0;
+    for (int y = band.y0; y < band.y1; y++) {
+        for (int word = 0; word < usual_words; word++)
+            classify_word(job, &usual, word, y, WORD_BITS);
+        for (int word = usual_words; word < job->words; word++)
+            classify_word(job, &silhouette, word, y, et_min(WORD_BITS, band.x1 - word * WORD_BITS));
+    }
 }
 
 /* False if memory ran out. */
@@ -112,7 +126,7 @@ ET_INLINE nearest_seed keep_nearer(nearest_seed best, vseed candidate, vseed cen
 
 ET_INLINE lane4 vseed_encode(const flood_job *job, lane_place at, vseed seed)
 {
-    const lane_mask exists = lane_known(vec_less(seed.y, vec_splat(INFINITY)));
+    const lane_mask exists = lane_known(mask_not(vec_equal(seed.y, vec_splat(INFINITY))));
     return seed_encode(&job->storage, (lane_seed){vseed_lanes(seed), exists}, pixel_centre(at));
 }
 
@@ -155,7 +169,9 @@ ET_INLINE void store_result(const flood_job *job, lane_place at, vseed seed)
         lane_store(seeds, ET_FORMAT_RG32F, at, vseed_encode(job, at, seed));
     if (!et_call_image(job->call, ET_BUFFER_DISTANCE)->data)
         return;
-    const vseed stored = storage_is_lossless(&job->storage) ? seed : vseed_stored(job, at, seed);
+    const vseed stored = storage_is_lossless(&job->storage)
+                             ? vseed_select(vec_is_number(seed.y), seed, vseed_none())
+                             : vseed_stored(job, at, seed);
     store_distance(job, at, vseed_squared_distance(stored, vseed_at_centre(at)));
 }
 
