@@ -68,6 +68,78 @@ TEST_EACH(skipping_empty_and_solid_areas_changes_no_byte, ET_COUNT_OF(on_discs))
     images_free(&supplied);
 }
 
+static const char *const flood_forms[] = {
+    "",
+    "flood.method=separable",
+    "flood.border=skip flood.schedule=twice",
+    "format.seeds=rg16_snorm",
+    "format.seeds=rg16f flood.encoding=offset",
+    "flood.schedule=half-size",
+};
+
+/* Steps of any length and order, so that they go down a band in chains of every kind. */
+TEST_EACH(chained_steps_change_no_byte, 3 * ET_COUNT_OF(flood_forms))
+{
+    test_random random = {(uint64_t)turn};
+    const et_size size = {turn % 4 ? 40 + random_below(&random, 160) : 128, 17 + random_below(&random, 20)};
+    et_image silhouette = turn % 2 ? discs_new(&random, size, ET_FORMAT_RGBA8, 2)
+                                   : noise_new(&random, size, ET_FORMAT_R32F, 0.001f, true);
+    image_set(&silhouette, turn % 5 < 3 ? 0 : size.width - 1, random_below(&random, size.height), 1, 1, 1, 1);
+    image_spoil(&random, &silhouette, 2);
+    int steps[4];
+    for (int i = 0; i < 4; i++)
+        steps[i] = (1 + random_below(&random, random_below(&random, 4) ? 4 : 140)) * (turn / 3 == 5 ? 2 : 1);
+    char assignments[160];
+    (void)snprintf(assignments, sizeof assignments, "%s flood.steps=%d,%d,%d,%d", flood_forms[turn / 3],
+                   steps[0], steps[1], steps[2], steps[3]);
+    et_image result = render_from_one(ET_BUFFER_SILHOUETTE, &silhouette, assignments,
+                                      turn % 3 ? ET_BUFFER_SEEDS : ET_BUFFER_DISTANCE);
+    et_image_free(&result);
+    et_image_free(&silhouette);
+}
+
+static const char *const seed_forms[] = {
+    "flood.width=2",
+    "flood.width=0",
+    "flood.width=1 format.seeds=rg16_snorm",
+    "flood.width=0 format.seeds=rg16_snorm",
+    "flood.width=1 format.seeds=rg16f flood.encoding=offset",
+    "flood.schedule=half-size",
+    "flood.method=exact",
+    "flood.method=exact format.seeds=rg16_snorm",
+};
+
+/* Beside infinite coverage, a seed's x, its y or both become NaN. */
+TEST_EACH(seeds_that_are_not_numbers_change_no_byte, 2 * ET_COUNT_OF(seed_forms))
+{
+    test_random random = {(uint64_t)turn};
+    et_image silhouette = noise_new(&random, (et_size){53, 14}, ET_FORMAT_R32F, 0.2f, true);
+    image_spoil(&random, &silhouette, 100);
+    et_image result = render_from_one(ET_BUFFER_SILHOUETTE, &silhouette, seed_forms[turn / 2],
+                                      turn % 2 ? ET_BUFFER_SEEDS : ET_BUFFER_DISTANCE);
+    et_image_free(&result);
+    et_image_free(&silhouette);
+}
+
+static const et_format byte_formats[] = {ET_FORMAT_BGRA8, ET_FORMAT_RGBA8_SRGB, ET_FORMAT_BGRA8_SRGB};
+
+/* Where no line is drawn, each code must come back as it was read. */
+TEST_EACH(copying_lit_changes_no_byte, 2 * ET_COUNT_OF(byte_formats))
+{
+    test_random random = {(uint64_t)turn};
+    const et_size size = {531, 9};
+    et_images supplied = {.of = {[ET_BUFFER_LIT] = image_new(size.width, size.height, byte_formats[turn / 2]),
+                                 [ET_BUFFER_HULL] = discs_new(&random, size, ET_FORMAT_RGBA8, 1)}};
+    for (ptrdiff_t i = 0; i < supplied.of[ET_BUFFER_LIT].stride * size.height; i++)
+        ((uint8_t *)supplied.of[ET_BUFFER_LIT].data)[i] = (uint8_t)random_bits(&random);
+    char assignments[128];
+    (void)snprintf(assignments, sizeof assignments, "outline=hull format.final=%s storage.unorm=%s",
+                   et_format_describe(byte_formats[turn / 2])->name, turn % 2 ? "mesa" : "d3d11");
+    et_image final = render_from(&supplied, assignments, ET_BUFFER_FINAL);
+    et_image_free(&final);
+    images_free(&supplied);
+}
+
 static const int box_radii[] = {0, 1, 2, 7, 31, 64, 124, 125, 126};
 
 /* Bright noise makes the float sums err most, and its means fall as near to ties as any can. */
@@ -90,6 +162,7 @@ static const char *const in_room[] = {
     "size=1100x50 edges.grazing=mask rim.power=900 rim.softness=0",
     "size=130x110 edges.operator=sobel edges.thickness=20 edges.sources=depth,section",
     "size=90x70 rim.power=0.3 edges.depth=raw edges.grazing=roystan normal.source=depth",
+    "size=60x230 edges.thickness=140",
 };
 
 TEST_EACH(skipping_objects_without_lines_changes_no_byte, ET_COUNT_OF(in_room))

@@ -16,7 +16,7 @@
 enum {
     TILE_WIDTH = 512,
     TILE_HEIGHT = 64,
-    MAX_REACH = TILE_HEIGHT, /* beyond it the margins cost more than the formula's own reads */
+    MAX_REACH = 256, /* beyond it the windows would outgrow most frames */
     WINDOW_COUNT = 8,
     MAX_EXCEPTIONS = 4
 };
@@ -426,7 +426,7 @@ ET_SHORTCUT(et_edges_fast, const edges_uniforms *uniforms)
     if (!job.memory)
         return ET_SHORTCUT_OUT_OF_MEMORY;
     const et_tiling tiling = {
-        call->size, {TILE_WIDTH, TILE_HEIGHT}, 0.6 * call->settings->edges.sources.count};
+        call->size, {TILE_WIDTH, et_max(TILE_HEIGHT, 3 * uniforms->reach.after)}, 0.6 * call->settings->edges.sources.count};
     et_for_each_output_tile(call, tiling, edges_task, &job);
     return ET_SHORTCUT_TAKEN;
 }
