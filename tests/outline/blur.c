@@ -2,6 +2,7 @@
 #include "outline/fixtures.h"
 #include "support/test.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 static et_image blur_of_one_pixel(int side, const char *assignments)
@@ -141,4 +142,36 @@ TEST(senseless_blurs_are_refused)
     et_settings settings = settings_from("");
     EXPECT_ERROR(et_settings_set(&settings, "blur.radius", "-1", &error), ET_ERROR_ARGUMENT, "at least 0");
     EXPECT_ERROR(et_settings_set(&settings, "blur.radius", "1025", &error), ET_ERROR_LIMIT, "1024");
+}
+
+static void expect_libm_weights(et_settings *settings, int radius, float sigma)
+{
+    settings->blur.radius = radius;
+    settings->blur.sigma = sigma;
+    et_blur_taps taps;
+    EXPECT_OK(et_blur_taps_resolve(settings, &taps, &error));
+    const double deviation = sigma > 0 ? (double)sigma : radius / 2.0;
+    double terms[ET_MAX_BLUR_TAPS], sum = 0;
+    for (int offset = -radius; offset <= radius; offset++)
+        sum += terms[radius + offset] = exp(-(double)(offset * offset) / (2 * deviation * deviation));
+    int wrong = 0;
+    for (int i = 0; i <= 2 * radius; i++) {
+        const float weight = (float)(terms[i] / sum);
+        wrong += taps.weights[i] != (weight < FLT_MIN ? 0 : weight);
+    }
+    EXPECT(wrong == 0, "%d weights of radius %d and sigma %a", wrong, radius, (double)sigma);
+}
+
+/* Every radius, with its own sigma and with one from 2^-6 to 2^18. */
+TEST(gaussian_weights_are_those_of_libm)
+{
+    test_random random = {1};
+    et_settings settings = settings_from("");
+    for (int radius = 1; radius <= ET_MAX_BLUR_RADIUS; radius++) {
+        expect_libm_weights(&settings, radius, 0);
+        expect_libm_weights(&settings, radius, ldexpf(random_between(&random, 1, 2), radius % 24 - 6));
+    }
+    expect_libm_weights(&settings, 3, FLT_MAX);
+    expect_libm_weights(&settings, 3, FLT_MIN);
+    et_settings_release(&settings);
 }

@@ -21,9 +21,23 @@ static et_status check_taps(const et_blur_settings *settings, et_error *error)
     return ET_OK;
 }
 
+/* e^x for x up to 0, within about an ULP: libm's differs between systems. */
+static double exponential(double x)
+{
+    static const double LN2_HIGH = 0x1.62e42feep-1,
+                        LN2_LOW = 0x1.a39ef35793c76p-33; /* a multiple of the first is exact */
+    if (x < -700)
+        return 0;
+    const double twos = rint(x * M_LOG2E), rest = x - twos * LN2_HIGH - twos * LN2_LOW;
+    double series = 1;
+    for (int power = 14; power > 0; power--)
+        series = 1 + series * (rest / power);
+    return ldexp(series, (int)twos);
+}
+
 static double gaussian(int offset, double sigma)
 {
-    return offset == 0 ? 1 : exp(-(double)(offset * offset) / (2 * sigma * sigma));
+    return offset == 0 ? 1 : exponential(-(double)(offset * offset) / (2 * sigma * sigma));
 }
 
 void et_blur_taps_fill(const et_blur_settings *settings, et_blur_taps *taps)
