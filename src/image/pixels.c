@@ -73,45 +73,52 @@ ET_INLINE void channels_store(char *target, int channel_bytes, vint channels)
         vint_store(target, channels);
 }
 
-/* Lane `index` of three vectors end to end. */
-ET_INLINE vint pick_of_three(const vint vectors[3], vint index)
+/* Three vectors hold each channel once in every lane, since 3 does not divide their width. */
+ET_INLINE vmask holds_channel(int vector, int channel)
 {
-    return vint_select(vint_less(index, vint_splat(2 * ET_LANES)),
-                       vint_pick(vectors[0], vectors[1], index & (2 * ET_LANES - 1)),
-                       (vint)vec_permute((vfloat)vectors[2], index & (ET_LANES - 1)));
+    return vint_equal((vint_ramp() + vector * ET_LANES) % 3, vint_splat(channel));
+}
+
+ET_INLINE vint channel_among(const vint vectors[3], int channel)
+{
+    return vint_select(holds_channel(0, channel), vectors[0],
+                       vint_select(holds_channel(1, channel), vectors[1], vectors[2]));
 }
 
 ET_INLINE vwords triples_load(const char *source, int channel_bytes)
 {
     vint stored[3];
-    vwords words = {{{0}}};
+    const vint zero = {0};
+    vwords words = {{zero, zero, zero, zero}};
     ET_UNROLL
     for (ptrdiff_t i = 0; i < 3; i++)
         stored[i] = channels_load(source + i * ET_LANES * channel_bytes, channel_bytes);
     ET_UNROLL
     for (int channel = 0; channel < 3; channel++) {
         const int byte = channel * channel_bytes;
-        words.word[byte / 4] |=
-            (vint)((vuint)pick_of_three(stored, vint_ramp() * 3 + channel) << byte % 4 * 8);
+        words.word[byte / 4] |= (vint)((vuint)vec_permute((vfloat)channel_among(stored, channel),
+                                                          (vint_ramp() * 3 + channel) % ET_LANES)
+                                       << byte % 4 * 8);
     }
     return words;
 }
 
 ET_INLINE void triples_store(char *target, int channel_bytes, const vwords *words)
 {
-    vint channels[3];
+    const vint pixels[3] = {vint_ramp() / 3, (vint_ramp() + ET_LANES) / 3, (vint_ramp() + 2 * ET_LANES) / 3};
+    vint placed[3];
     ET_UNROLL
     for (int channel = 0; channel < 3; channel++) {
         const int byte = channel * channel_bytes;
-        channels[channel] =
-            (vint)((vuint)words->word[byte / 4] >> byte % 4 * 8 & UINT32_MAX >> (32 - 8 * channel_bytes));
+        const vuint values =
+            (vuint)words->word[byte / 4] >> byte % 4 * 8 & UINT32_MAX >> (32 - 8 * channel_bytes);
+        placed[channel] = (vint)vec_permute((vfloat)values, channel_among(pixels, channel));
     }
     ET_UNROLL
-    for (int i = 0; i < 3; i++) {
-        const vint place = vint_ramp() + i * ET_LANES;
+    for (int i = 0; i < 3; i++)
         channels_store(target + (ptrdiff_t)i * ET_LANES * channel_bytes, channel_bytes,
-                       pick_of_three(channels, place % 3 * ET_LANES + place / 3));
-    }
+                       vint_select(holds_channel(i, 0), placed[0],
+                                   vint_select(holds_channel(i, 1), placed[1], placed[2])));
 }
 
 ET_INLINE bool is_whole_triples(int bytes, int count)
@@ -156,7 +163,8 @@ ET_NOINLINE void store_by_layout(const et_format_info *format, char *target, int
 /* These two take a constant format. */
 ET_INLINE vpixel load_known(const et_format_info *format, const char *source, int count, et_unorm_rule rule)
 {
-    const vwords words = words_load(source, format->bytes, count);
+    const vwords words = is_whole_triples(format->bytes, count) ? triples_load(source, format->bytes / 3)
+                                                                : words_load(source, format->bytes, count);
     return format->kind == ET_KIND_SRGB ? srgb_decode(format, words, rule)
                                         : pixels_decode(format, words, rule);
 }
