@@ -2,8 +2,12 @@
 import json
 import math
 import random
+import struct
+import zlib
 from pathlib import Path
 from typing import Any, Optional, Sequence
+
+import numpy as np
 
 from .programs import Failure, flag_each
 
@@ -16,6 +20,7 @@ CAMERAS = {
     "sponza": ("5.497,2.947,-0.351", "4.380,3.005,-0.352", 1.4),
     "modern_hall": ("5.488,2.255,1.170", "4.491,2.240,1.094", 1.3),
 }
+TEXTURE = "texture.png"
 LOOKING_DOWN_Z = {"eye": "0,0.6,4.5", "target": "0,0,0"}
 
 
@@ -57,15 +62,37 @@ def heap() -> list[Object]:
             for index in range(60)]
 
 
+def textured(cutoff: float = 0, **sampler: Any) -> list[Object]:
+    """Three layers that fill the picture."""
+    return [placed("sphere", (layer - 1, 0, -3 - layer), (6, 4, 1), detail=40, alpha_cutoff=cutoff,
+                   texture={"file": TEXTURE, **sampler})
+            for layer in range(3)]
+
+
+def write_texture(path: Path) -> None:
+    """Noise, of which half is cut out in patches."""
+    texels = np.random.default_rng(1).integers(0, 256, (1024, 1024, 4), dtype=np.uint8)
+    rows, columns = np.mgrid[:1024, :1024]
+    texels[..., 3] = np.where(np.sin(columns / 10) + np.sin(rows / 12) > 0, 255, 0)
+    chunks = [b"IHDR" + struct.pack(">2I5B", 1024, 1024, 8, 6, 0, 0, 0),
+              b"IDAT" + zlib.compress(b"".join(b"\0" + row.tobytes() for row in texels), 0), b"IEND"]
+    path.write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks))
+
+
 def built_in_scenes() -> dict[str, list[Object]]:
     return {
         "boxes": [placed("cube", (2 * index - 2, -0.9, -index), [0.9] * 3, 30 + 55 * index)
                   for index in range(3)],
         "colonnade": colonnade(),
         "million": grid("knot", 4, 4, 64),
+        "one-mesh": [placed("knot", (0, 0, 0), [1.6] * 3, detail=256)],  # of a million triangles
         "sparse": [placed("knot", (0.5, 0, 0), [0.4] * 3)],
         "dense": grid("knot", 14, 8, 6),
         "heap": heap(),
+        "texture": textured(),
+        "srgb-texture": textured(srgb=True, min_filter="nearest"),
+        "cutouts": textured(0.5, srgb=True),
     }
 
 
@@ -96,6 +123,7 @@ def find_scenes(meshes: Optional[Path], folder: Path) -> dict[str, list[str]]:
     """Writes the built-in scenes into `folder`."""
     scenes = {name: mesh_words(path) for name, path in known_meshes(meshes).items()}
     scenes["demo"] = ["demo"]
+    write_texture(folder / TEXTURE)
     for name, objects in built_in_scenes().items():
         job = folder / f"{name}.json"
         job.write_text(json.dumps({"camera": LOOKING_DOWN_Z, "scene": {"objects": [room(), *objects]}}))
