@@ -129,7 +129,7 @@ ET_INLINE void angles_from(vfloat sine, const vfloat cosines[3], vfloat angles[3
 
 /* Angle times normal. A triangle with no area, or with a corner that is not finite, adds nothing. */
 ET_NOINLINE void corner_terms(const et_mesh *mesh, const vertex_indices *indices, bool from_faces,
-                         lane_quads terms[3])
+                              lane_quads terms[3])
 {
     lane3 positions[3], normals[3];
     positions_fetch(mesh, indices, positions);

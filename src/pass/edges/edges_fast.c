@@ -425,8 +425,9 @@ ET_SHORTCUT(et_edges_fast, const edges_uniforms *uniforms)
                            plain_lines_of(uniforms)};
     if (!job.memory)
         return ET_SHORTCUT_OUT_OF_MEMORY;
-    const et_tiling tiling = {
-        call->size, {TILE_WIDTH, et_max(TILE_HEIGHT, 3 * uniforms->reach.after)}, 0.6 * call->settings->edges.sources.count};
+    const et_tiling tiling = {call->size,
+                              {TILE_WIDTH, et_max(TILE_HEIGHT, 3 * uniforms->reach.after)},
+                              0.6 * call->settings->edges.sources.count};
     et_for_each_output_tile(call, tiling, edges_task, &job);
     return ET_SHORTCUT_TAKEN;
 }

@@ -9,6 +9,8 @@
 #include "pass/flood/row_bits.h"
 #include "raster/quads_inl.h"
 
+#include <assert.h>
+
 /* What is known of a cell. */
 enum {
     CELL_SEEDED = 1,
@@ -45,7 +47,8 @@ typedef struct seed_grid {
 typedef struct jump_job {
     const flood_job *flood;
     const cell_map *map;
-    float *no_row; /* without seeds: what lies beyond the border, where taps there are skipped */
+    /* A row without seeds, for taps that are skipped beyond the border. Each worker's RING_ROWS follow it. */
+    float *no_row;
     et_flood_stage_kind kind;
     seed_grid from, to;
     et_flood_taps taps;
@@ -58,7 +61,6 @@ typedef struct jump_job {
 typedef struct stage_chain {
     jump_job stages[MAX_CHAIN];
     int count, halo;
-    float *rings; /* RING_ROWS for each worker */
 } stage_chain;
 
 ET_INLINE float *grid_row(const seed_grid *grid, int y)
@@ -73,8 +75,8 @@ ET_INLINE uint64_t *row_bits(float *row, int pitch)
 
 ET_INLINE vseed row_load(const float *row, int pitch, int x)
 {
-    typedef vfloat unaligned
-        __attribute__((aligned(4), may_alias)); /* GCC would pass vec_load through the stack */
+    /* GCC would pass vec_load through the stack. */
+    typedef vfloat unaligned __attribute__((aligned(4), may_alias));
     return (vseed){*(const unaligned *)(row + x), *(const unaligned *)(row + pitch + x)};
 }
 
@@ -318,10 +320,11 @@ ET_INLINE void prefetch_seeds(const float *row, int pitch, int x)
 }
 
 ET_INLINE void step_vectors(const jump_job *shared, float *const rows[3], int y, float *row,
-                            const uint16_t *list, int count, int taps)
+                            const uint16_t *list, int count, bool is_separable)
 {
     const jump_job job = *shared; /* a copy, which the stores cannot alias */
-    const int width = job.from.size.width, pitch = job.from.pitch, reach = job.reach_x;
+    const int width = job.from.size.width, pitch = job.from.pitch, reach = job.reach_x,
+              taps = is_separable ? 3 : 9;
     const float *firsts[9] = {0}; /* of the taps of the vector at `reach` */
     ET_UNROLL
     for (int tap = 0; tap < taps; tap++)
@@ -329,7 +332,7 @@ ET_INLINE void step_vectors(const jump_job *shared, float *const rows[3], int y,
     const bool reads_frame = job.from.kept == job.from.size.height;
     const float *next = grid_row(&job.from, et_min(y + job.reach_y + 1, job.from.size.height - 1));
     const float *next_written =
-        row && y + 1 < job.to.kept && job.to.kept == job.to.size.height ? row + job.to.stride : NULL;
+        !job.is_last && y + 1 < job.to.kept && job.to.kept == job.to.size.height ? row + job.to.stride : NULL;
     const vseed origin = grid_centre(&job.to, (lane_place){0, y, ET_LANES});
     for (int i = 0; i < count; i++) {
         const lane_place at = {list[i], y, ET_LANES};
@@ -369,9 +372,9 @@ static void step_row(const jump_job *job, int y, float *row)
     vector_list list;
     const int count = begin_row(job, y, row, may_hold, list);
     if (job->taps.count == 9)
-        step_vectors(job, rows, y, row, list, count, 9);
+        step_vectors(job, rows, y, row, list, count, false);
     else
-        step_vectors(job, rows, y, row, list, count, 3);
+        step_vectors(job, rows, y, row, list, count, true);
 }
 
 /* A pixel of the half-size grid takes the nearest of its four, tried row by row. */
@@ -437,7 +440,7 @@ static bool is_row_read(const cell_map *map, int y)
 
 static void draw_row(const jump_job *job, int y)
 {
-    float *row = job->is_last ? NULL : grid_row(&job->to, y);
+    float *row = job->is_last ? job->no_row : grid_row(&job->to, y); /* the last stage writes none */
     if (!is_row_read(job->map, y))
         begin_row(job, y, row, row_bits(job->no_row, job->to.pitch), (uint16_t[1]){0});
     else if (job->kind == ET_STAGE_SEED)
@@ -452,7 +455,7 @@ static void draw_row(const jump_job *job, int y)
 static void draw_band(const void *shared, et_rect band, int worker)
 {
     stage_chain chain = *(const stage_chain *)shared;
-    float *ring = chain.rings + (ptrdiff_t)worker * RING_ROWS * chain.stages[0].to.stride;
+    float *ring = chain.stages[0].no_row + (1 + (ptrdiff_t)worker * RING_ROWS) * chain.stages[0].to.stride;
     for (jump_job *job = chain.stages + 1; job < chain.stages + chain.count; job++) {
         job->from.rows = ring;
         job->from.kept = 2 * job->reach_y + 1;
@@ -505,11 +508,12 @@ static void chain_draw(const stage_chain *chain)
 }
 
 /* Chains write two whole grids by turns. False if memory ran out. */
-static bool draw_stages(jump_job job, float *rings, const et_flood_stages *stages)
+static bool draw_stages(jump_job job, const et_flood_stages *stages)
 {
     const et_pass_call *call = job.flood->call;
     seed_grid grids[2] = {{0}, {0}};
-    stage_chain chain = {.rings = rings};
+    stage_chain chain = {0};
+    assert(stages->count > 0); /* seeds are always placed */
     for (int i = 0, turn = 0; i < stages->count; i++) {
         job = next_stage(job, stages->of[i], i == stages->count - 1);
         if (i > 0 && !chain_takes(&chain, &job)) {
@@ -561,5 +565,5 @@ ET_SHORTCUT(et_flood_fast, const et_pass_call *call, const et_seed_storage *stor
     find_live_cells(&map, &stages);
     const jump_job first = {
         .flood = &flood, .map = &map, .no_row = no_row, .to = {.pitch = pitch, .stride = stride}};
-    return draw_stages(first, no_row + stride, &stages) ? ET_SHORTCUT_TAKEN : ET_SHORTCUT_OUT_OF_MEMORY;
+    return draw_stages(first, &stages) ? ET_SHORTCUT_TAKEN : ET_SHORTCUT_OUT_OF_MEMORY;
 }

@@ -53,8 +53,9 @@ static vpixel albedo_at(const et_pass_call *call, const et_raster *raster, const
     unsigned reads = 0;
     ET_EACH_BIT (i, mask_bits(vint_less(vint_splat(0), in->id)))
         reads |= albedo_reads(&call->scene->draws[in->id[i] - 1]);
-    albedo_varyings varyings;
-    albedo_varyings_find(in, in->mix, reads, 0, &varyings);
+    albedo_varyings varyings = {0};
+    if (raster->request.needs)
+        albedo_varyings_find(in, in->mix, reads, 0, &varyings);
     vpixel albedo = cleared_pixel(call, ET_BUFFER_ALBEDO);
     albedo_of_draws(raster, in->id, &varyings, &albedo);
     return albedo;
