@@ -53,8 +53,9 @@ core_sources = \
 	src/check/diagnose/guess_draw_state.c src/check/diagnose/guess_images.c \
 	src/check/diagnose/guess_numbers.c src/check/diagnose/guess_outlines.c src/check/diagnose/guess_ports.c \
 	src/check/diagnose/guess_scene.c src/check/diagnose/guess_settings.c src/check/diagnose/guess_ssao.c \
-	src/check/diagnose/guess_uniforms.c src/check/diagnose/search.c src/check/diagnose/transform.c \
-	src/check/diagnose/trial.c src/check/diagnose/work.c \
+	src/check/diagnose/guess_uniforms.c src/check/diagnose/search.c src/check/diagnose/survey.c \
+	src/check/diagnose/thinning.c src/check/diagnose/transform.c src/check/diagnose/trial.c \
+	src/check/diagnose/work.c \
 	src/check/geometry/hull_tears.c \
 	src/check/verify/audit.c src/check/verify/doubt.c src/check/verify/doubt_draws.c \
 	src/check/verify/explain.c src/check/verify/inspect.c src/check/verify/mask.c src/check/verify/pattern.c \
@@ -64,7 +65,7 @@ core_sources = \
 	src/frame/call.c src/frame/direct.c src/frame/frame.c src/frame/graph.c src/frame/idle.c \
 	src/frame/plan.c src/frame/supplied.c \
 	src/image/format.c src/image/image.c src/image/texel.c \
-	src/pass/allowance.c src/pass/draw.c src/pass/outline.c src/pass/tiles.c \
+	src/pass/allowance.c src/pass/draw.c src/pass/outline.c src/pass/regions.c src/pass/tiles.c \
 	src/pass/flood/flood_pass.c src/pass/flood/schedule.c src/pass/flood/seed_sets.c \
 	src/pass/gbuffer/gbuffer_pass.c \
 	src/pass/hull/hull_pass.c \

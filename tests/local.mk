@@ -23,7 +23,7 @@ core_test_sources = \
 	tests/shading/shortcuts.c tests/shading/tables.c \
 	tests/verify/diagnosis.c tests/verify/field_cases.c tests/verify/flood.c tests/verify/lane_properties.c \
 	tests/verify/outcomes.c tests/verify/pass_properties.c tests/verify/patterns.c tests/verify/samplers.c \
-	tests/verify/stores.c tests/verify/verdicts.c \
+	tests/verify/search_shortcuts.c tests/verify/stores.c tests/verify/verdicts.c \
 	tests/verify_geometry/own_output.c tests/verify_geometry/shortcuts.c tests/verify_geometry/tightness.c
 io_test_sources = \
 	tests/cli/memory.c \

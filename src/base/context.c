@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "base/float_mode.h"
 #include "base/kept.h"
+#include "base/meter.h"
 #include "base/scalar.h"
 
 #include <omp.h>
@@ -24,6 +25,7 @@ struct et_context {
     scratch_node *scratch;
     scratch_node **next_scratch;
     et_block kept;
+    double steps;
 };
 
 et_status et_context_create(const et_context_options *options, et_context **context, et_error *error)
@@ -109,6 +111,16 @@ void *et_scratch(et_context *context, size_t bytes)
 et_block *et_context_kept_block(et_context *context)
 {
     return &context->kept;
+}
+
+void et_context_add_steps(et_context *context, double steps)
+{
+    context->steps += steps;
+}
+
+double et_context_steps(const et_context *context)
+{
+    return context->steps;
 }
 
 typedef struct task_queue {

@@ -91,7 +91,8 @@ et_status et_draw_bind_call(const et_pass_call *call, et_bound_draw *bound, et_e
                               .subpixel_bits = settings->verify.subpixel_bits,
                               .is_all_half = draw->is_all_half,
                               .regions = call->regions,
-                              .region_count = call->region_count};
+                              .region_count = call->region_count,
+                              .is_guess = call->is_guess};
     memcpy(pipeline->workgroups, linked->workgroups, sizeof pipeline->workgroups);
     ET_TRY(bind_stage(call, &linked->stages[ET_SHADER_VERTEX], &pipeline->vertex, error));
     ET_TRY(bind_stage(call, &linked->stages[ET_SHADER_FRAGMENT], &pipeline->fragment, error));

@@ -109,6 +109,10 @@ et_status et_supplied_restore(const et_settings *settings, et_buffer buffer, con
                        file->channels, info->min_channels);
 
     const et_format stored = same_codes(file, declared) ? unorm_with_layout_of(declared) : format;
+    if (stored == supplied->format) {
+        image->format = format;
+        return ET_OK;
+    }
     ET_TRY(et_image_in_block(block, (et_image){NULL, supplied->width, supplied->height, 0, stored}, image,
                              error));
     for (int y = 0; y < image->height; y++)

@@ -30,6 +30,7 @@ typedef struct et_pass_call {
     /* If not NULL, only these parts of the output are needed. They do not overlap. A pass may write more. */
     const et_rect *regions;
     int region_count;
+    bool is_guess;         /* of the search, which does not prove anything on regions: see et_pipeline */
     const et_trace *trace; /* NULL unless a pixel is being explained */
     /* For a range kernel, or NULL: the GPU's own outputs, which may show how it broke a tie. */
     const et_images *supplied;
@@ -65,7 +66,8 @@ typedef struct et_pass_info {
     et_status (*draws)(et_draw_list *list, et_error *error);
     /* Optional. Whether the settings say that it samples NEAREST, which rules out LINEAR at texel centres. */
     bool (*samples_nearest)(const et_settings *settings);
-    bool resamples_surfaces; /* position, normal and depth may each have any size */
+    et_buffer_set read_in_place; /* inputs that it reads only round its own pixel, whatever the footprint */
+    bool resamples_surfaces;     /* position, normal and depth may each have any size */
     et_kernel *exact[ET_ISA_COUNT];
     et_kernel *range[ET_ISA_COUNT]; /* NULL for a pass that draws the scene: check/geometry bounds those */
 } et_pass_info;

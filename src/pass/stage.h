@@ -4,6 +4,7 @@
 
 #include "pass/allowance.h"
 #include "pass/kernel.h"
+#include "pass/regions.h"
 
 ET_INLINE size_t stage_bytes(et_format format, et_size size)
 {
@@ -34,21 +35,21 @@ ET_INLINE et_status stage_make(const et_pass_call *call, const et_slot *source, 
     return ET_OK;
 }
 
-/* The call for a draw before the last. It covers the regions, and `margin` pixels around them for later taps.
- */
-ET_INLINE et_pass_call call_with_margin(const et_pass_call *call, const et_slot *stage, int margin,
-                                        et_rect *needed)
+/* Makes a call into that of a draw before the last, which covers `margin` pixels around its regions, for
+ * later taps. A LINEAR sampler's neighbours are added. */
+ET_INLINE et_status call_add_margin(et_pass_call *call, const et_slot *stage, et_size margin, et_error *error)
 {
-    et_pass_call wider = *call;
-    if (!call->regions || call->region_count == 0)
-        return wider;
-    *needed = call->regions[0];
-    for (int i = 1; i < call->region_count; i++)
-        *needed = rect_union(*needed, call->regions[i]);
-    *needed = rect_clipped(rect_expanded(*needed, margin), image_rect(&stage->image));
-    wider.regions = needed;
-    wider.region_count = 1;
-    return wider;
+    if (!call->regions)
+        return ET_OK;
+    const et_regions regions = {call->regions, call->region_count, et_image_size(&stage->image)};
+    et_regions around = {.size = regions.size};
+    et_block *memory = et_scratch_block(call->context);
+    if (!memory ||
+        !et_regions_around(&regions, (et_size){margin.width + 1, margin.height + 1}, memory, &around))
+        return ET_OUT_OF_MEMORY(error);
+    call->regions = around.rects;
+    call->region_count = around.count;
+    return ET_OK;
 }
 
 #endif

@@ -3,15 +3,17 @@
  * Invocations that keep to texels of their own run in parallel, and each claims the texels that it touches.
  * If two claim the same one, the order matters: the dispatch then runs again on one thread, and on ranges
  * once more, knowing which texels have several writers. The usual shader is seen to keep to its own texels
- * before it runs, and claims nothing. */
+ * before it runs. It claims nothing, and where only regions are needed, only the workgroups over them run. */
 #include "base/fail.h"
 #include "shader/texels.h"
 #include "shader/worker.h"
 
 #include <spirv/unified1/spirv.h>
+#include <stdlib.h>
 
 enum {
     BATCHES_A_TASK = 32,
+    LISTED_BATCHES_A_TASK = 4,
     UNCLAIMED = 0,
     CONTESTED = INT32_MAX,   /* several invocations write it */
     IS_WRITTEN = INT32_MIN,  /* a flag: this run has written it */
@@ -36,6 +38,7 @@ typedef struct compute_job {
     storage_image *images; /* for each resource */
     int group_size, group_count, groups_a_batch, vectors;
     int first_batch, end_batch;
+    int *listed; /* NULL, or the batches that lie over the regions, which those two then count */
     int32_t *local_ids[3], *groups; /* of each lane; the second counts from the batch's first workgroup */
     int32_t *shared_starts;         /* of each lane */
     int32_t *first_invocations;     /* of each worker's batch */
@@ -266,20 +269,27 @@ static void start_batch(stage_worker *worker, int batch)
     }
 }
 
+static int batches_a_task(const compute_job *job)
+{
+    if (job->mode >= IN_ORDER)
+        return job->end_batch - job->first_batch;
+    return job->listed ? LISTED_BATCHES_A_TASK : BATCHES_A_TASK;
+}
+
 static void run_task(void *shared, int task, int number)
 {
     stage_team *team = shared;
     stage_worker *worker = &team->workers[number];
     const compute_job *job = team->state;
-    const int first = job->first_batch + task * BATCHES_A_TASK;
-    const int end = job->mode < IN_ORDER ? et_min(first + BATCHES_A_TASK, job->end_batch) : job->end_batch;
+    const int first = job->first_batch + task * batches_a_task(job),
+              end = et_min(first + batches_a_task(job), job->end_batch);
     worker->machine.look_up = look_up_in_compute;
     worker->machine.store_image = store_image;
     worker->machine.shared_starts = job->shared_starts;
     ET_VARIANT(et_machine_start)(&worker->machine);
     worker->machine.vectors = job->vectors;
     for (int batch = first; batch < end && !job->has_conflict; batch++) {
-        start_batch(worker, batch);
+        start_batch(worker, job->listed ? job->listed[batch] : batch);
         if (!ET_VARIANT(et_worker_run)(worker))
             return;
     }
@@ -309,6 +319,47 @@ static void form_batches(const et_stage_call *stage, compute_job *job)
     }
 }
 
+/* Of the workgroups, those that a region overlaps. */
+static et_rect groups_over(const et_stage_call *stage, et_rect region)
+{
+    const int *size = stage->bound->shader->workgroup, *counts = stage->pipeline->workgroups;
+    return (et_rect){et_min(region.x0 / size[0], counts[0]), et_min(region.y0 / size[1], counts[1]),
+                     et_min(et_divide_up(region.x1, size[0]), counts[0]),
+                     et_min(et_divide_up(region.y1, size[1]), counts[1])};
+}
+
+static int by_number(const void *left, const void *right)
+{
+    return *(const int *)left - *(const int *)right;
+}
+
+/* Returns their count. */
+static int list_batches(const et_stage_call *stage, const compute_job *job)
+{
+    size_t count = 0;
+    for (int i = 0; i < stage->region_count; i++) {
+        const et_rect groups = groups_over(stage, stage->regions[i]);
+        for (int y = groups.y0; y < groups.y1; y++)
+            for (int x = groups.x0; x < groups.x1; x++)
+                job->listed[count++] = (y * stage->pipeline->workgroups[0] + x) / job->groups_a_batch;
+    }
+    qsort(job->listed, count, sizeof *job->listed, by_number);
+    int distinct = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!distinct || job->listed[i] != job->listed[distinct - 1])
+            job->listed[distinct++] = job->listed[i];
+    return distinct;
+}
+
+static void restore_image(const et_stage_call *stage, const compute_job *job, const et_bound_resource *image)
+{
+    const et_rect whole = image_rect(&image->levels[0].image);
+    for (int i = 0; i < (job->listed ? stage->region_count : 1); i++) {
+        const et_rect part = job->listed ? rect_clipped(stage->regions[i], whole) : whole;
+        ET_VARIANT(et_restore_texels)(&image->levels[0], &image->over, part);
+    }
+}
+
 static void run_dispatch(stage_team *team, dispatch_mode mode)
 {
     const et_stage_call *stage = team->stage;
@@ -316,19 +367,23 @@ static void run_dispatch(stage_team *team, dispatch_mode mode)
     job->mode = mode;
     job->has_conflict = false;
     form_batches(stage, job);
+    if (job->listed)
+        job->end_batch = list_batches(stage, job);
+    /* How far a run got before a conflict depends on the threads, so only the last one counts. */
+    for (int i = 0; i < et_context_threads(stage->context); i++)
+        team->workers[i].machine.steps = 0;
     const int resources = stage->bound->shader->resource_count, batches = job->end_batch - job->first_batch;
     for (int i = 0; i < resources; i++) {
         const et_bound_resource *image = &stage->bound->resources[i];
         /* A target that the shader never stores to keeps what it held. */
         if (stage->program->is_resource_written[i] || image->over.image.data)
-            ET_VARIANT(et_restore_texels)
-        (&image->levels[0], &image->over, image_rect(&image->levels[0].image));
+            restore_image(stage, job, image);
         const size_t texels = (size_t)image->levels[0].image.width * (size_t)image->levels[0].image.height;
         int32_t *claims = (int32_t *)job->images[i].claims;
         for (size_t texel = 0; claims && texel < texels; texel++)
             claims[texel] = mode == KNOWING_WRITERS ? claims[texel] & ~IS_WRITTEN : UNCLAIMED;
     }
-    et_parallel(stage->context, mode < IN_ORDER ? et_divide_up(batches, BATCHES_A_TASK) : 1,
+    et_parallel(stage->context, et_divide_up(batches, batches_a_task(job)),
                 (double)batches * job->vectors * ET_LANES * stage->program->count, run_task, team);
     for (int i = 0; i < resources; i++)
         if (job->images[i].is_spoiled) {
@@ -337,13 +392,29 @@ static void run_dispatch(stage_team *team, dispatch_mode mode)
         }
 }
 
-static dispatch_mode first_mode(const et_stage_call *stage)
+static bool keeps_to_own_texels(const et_stage_call *stage)
 {
     const bool is_flat = stage->bound->shader->workgroup[2] == 1 && stage->pipeline->workgroups[2] == 1;
+    return is_flat && stage->program->keeps_to_own_texels;
+}
+
+static dispatch_mode first_mode(const et_stage_call *stage)
+{
     if (stage->trace)
         return IN_ORDER;
     const bool takes_shortcuts = et_context_isa(stage->context) != ET_ISA_SCALAR;
-    return takes_shortcuts && is_flat && stage->program->keeps_to_own_texels ? WITHOUT_CLAIMS : IN_PARALLEL;
+    return takes_shortcuts && keeps_to_own_texels(stage) ? WITHOUT_CLAIMS : IN_PARALLEL;
+}
+
+static et_status make_room_for_list(const et_stage_call *stage, compute_job *job, et_error *error)
+{
+    size_t count = 1;
+    for (int i = 0; i < stage->region_count; i++) {
+        const et_rect groups = groups_over(stage, stage->regions[i]);
+        count += (size_t)(groups.x1 - groups.x0) * (size_t)(groups.y1 - groups.y0);
+    }
+    job->listed = et_scratch(stage->context, count * sizeof *job->listed);
+    return job->listed ? ET_OK : ET_OUT_OF_MEMORY(error);
 }
 
 static et_status prepare(const et_stage_call *stage, compute_job *job, et_error *error)
@@ -404,6 +475,8 @@ et_status ET_VARIANT(et_dispatch)(const et_stage_call *stage, et_error *error)
     compute_job job = {0};
     stage_team team;
     ET_TRY(prepare(stage, &job, error));
+    if (stage->regions && !stage->trace && keeps_to_own_texels(stage))
+        ET_TRY(make_room_for_list(stage, &job, error));
     ET_TRY(ET_VARIANT(et_team_form)(&team, stage, &job, error));
     run_dispatch(&team, first_mode(stage));
     if (job.has_conflict) {

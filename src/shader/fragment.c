@@ -253,6 +253,7 @@ static void draw_task(void *shared, int task, int number)
         if (et_triangle_coverage(&job->triangles->items[i], tiles) != ET_COVERS_NONE)
             near.triangles[near.count++] = (uint16_t)i;
     ET_VARIANT(et_machine_start)(&worker->machine);
+    worker->machine.vectors = size.width * size.height / ET_LANES;
     tile at = {.size = size};
     for (at.y = tiles.y0; at.y < tiles.y1; at.y += size.height)
         for (at.x = tiles.x0; at.x < tiles.x1; at.x += size.width) {
@@ -267,6 +268,8 @@ static void draw_task(void *shared, int task, int number)
 static et_size choose_tile(const et_stage_call *stage)
 {
     const int batch = stage->program->batch;
+    if (batch == ET_QUAD_ROW_BATCH)
+        return (et_size){ET_BATCH_ROW, stage->program->has_derivative ? 2 : 1};
     bool is_in_rows = !ET_RANGE;
     for (const et_rect *region = stage->regions; region < stage->regions + stage->region_count; region++)
         is_in_rows &= region->y1 - region->y0 == 1 && region->x1 - region->x0 > ET_BATCH_ROW;

@@ -387,6 +387,8 @@ const et_instruction *ET_VARIANT(et_machine_run)(et_machine *machine)
             at -= at->immediate;
         }
     }
+    machine->steps += (uint64_t)(program->count - program->prologue_count + repeated) *
+                      (uint64_t)machine->vectors * ET_LANES;
     return NULL;
 }
 

@@ -46,6 +46,7 @@ struct et_machine {
     int vectors;                 /* in a varying register */
     et_register active[2];       /* a lane may be executing only if it may be in both */
     uint32_t epoch, first_epoch; /* barriers and batches so far; the first of this batch */
+    uint64_t steps;              /* so far, as base/meter.h counts them, with those that were skipped */
     uint32_t doubtful_turns[ET_MAX_SHADER_NESTING];
 };
 

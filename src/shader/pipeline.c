@@ -158,8 +158,11 @@ static et_status run_program(pipeline_run *run, const et_bound_shader *bound, co
                             : run_last_stage(run, stage, error);
 }
 
-static int batch_for(const et_shader *shader, bool on_ranges)
+static int batch_for(const et_pipeline *pipeline, const et_shader *shader, bool on_ranges)
 {
+    if (shader->stage == ET_SHADER_FRAGMENT && on_ranges && pipeline->is_guess &&
+        pipeline->region_count > 0 && pipeline->regions->y1 - pipeline->regions->y0 == 1)
+        return ET_QUAD_ROW_BATCH;
     if (shader->stage != ET_SHADER_COMPUTE)
         return shader->stage == ET_SHADER_VERTEX ? ET_BATCH_UNIT : on_ranges ? RANGE_BATCH : EXACT_BATCH;
     const int group = shader->workgroup[0] * shader->workgroup[1] * shader->workgroup[2];
@@ -184,7 +187,7 @@ static et_status run_shader(pipeline_run *run, const et_bound_shader *bound, et_
         .uniforms = bound->uniforms,
         .is_uniform_set = bound->is_uniform_set,
         .shapes = shapes,
-        .batch = batch_for(shader, run->on_ranges),
+        .batch = batch_for(run->pipeline, shader, run->on_ranges),
         .for_ranges = run->on_ranges,
         .keeps_order = et_context_isa(run->context) == ET_ISA_SCALAR,
         .is_observed = bound != &run->pipeline->vertex && (run->watch.trace || run->watch.audit),

@@ -55,6 +55,9 @@ typedef struct et_pipeline {
     /* If not NULL, only these parts of the targets are needed. More may be written. */
     const et_rect *regions;
     int region_count;
+    /* The regions only sift the search's guesses, so a run of pixels may have a batch to itself, though that
+     * can change the bounds of a doubtful loop. */
+    bool is_guess;
     const et_pipeline_trace *trace; /* may be NULL */
 } et_pipeline;
 

@@ -127,7 +127,8 @@ typedef struct et_resource_shape {
 } et_resource_shape;
 
 enum {
-    ET_BATCH_UNIT = 64, /* a batch is a multiple of this many lanes */
+    ET_BATCH_UNIT = 64,     /* a batch is a multiple of this many lanes, */
+    ET_QUAD_ROW_BATCH = 32, /* or for a guess on ranges, one row of quads */
     ET_MAX_FRAGMENT_BATCH = 256,
     ET_WINDOW_PADDING = 32, /* words that gather_near may read beyond an array */
     ET_BATCH_ROW = 16       /* a fragment shader's batch is a tile this wide, row by row, with whole quads */

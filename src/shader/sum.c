@@ -7,7 +7,7 @@
 #endif
 
 enum {
-    SHORT_RUN = ET_RANGE ? 2 : ET_LANES == 16 ? 4 : 8, /* it divides ET_BATCH_UNIT / ET_LANES */
+    SHORT_RUN = ET_RANGE ? 2 : ET_LANES == 16 ? 4 : 8, /* it divides any count of vectors but 1 */
     RUN = ET_LANES < 16 ? SHORT_RUN : ET_RANGE ? 4 : 16
 };
 
@@ -193,9 +193,10 @@ void ET_VARIANT(et_step_sum)(et_machine *machine, const et_instruction *instruct
         decode_term(machine, factors, kinds & ET_TERM_MASK, &terms[count++]);
         factors += (kinds & ET_TERM_MASK) >= ET_TERM_PRODUCT ? 2 : 1;
     } while (kinds >>= ET_TERM_BITS);
-    if (instruction->result.is_varying && (RUN == SHORT_RUN || machine->vectors % RUN == 0))
+    const bool is_wide = vectors_of(machine, instruction->result) > 1;
+    if (is_wide && (RUN == SHORT_RUN || machine->vectors % RUN == 0))
         sum_runs(machine, instruction, terms, count, machine->vectors, RUN);
-    else if (instruction->result.is_varying)
+    else if (is_wide)
         sum_runs(machine, instruction, terms, count, machine->vectors, SHORT_RUN);
     else
         sum_runs(machine, instruction, terms, count, 1, 1);

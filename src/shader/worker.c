@@ -1,6 +1,7 @@
 #include "shader/worker.h"
 
 #include "base/fail.h"
+#include "base/meter.h"
 
 /* Reports the assignments that the traced invocation executes. */
 static void follow_trace(et_machine *machine, const et_instruction *instruction)
@@ -87,6 +88,12 @@ bool ET_VARIANT(et_worker_run)(stage_worker *worker)
 et_status ET_VARIANT(et_team_status)(const stage_team *team, et_error *error)
 {
     const et_instruction *loop = team->endless_loop;
+    et_context *context = team->stage->context;
+    /* What ran beside an endless loop depends on the threads. */
+    uint64_t steps = loop ? (uint64_t)ET_MAX_SHADER_STEPS * (uint64_t)team->stage->program->batch : 0;
+    for (int i = 0; !loop && i < et_context_threads(context); i++)
+        steps += team->workers[i].machine.steps;
+    et_context_add_steps(context, (double)steps);
     if (!loop)
         return ET_OK;
     et_error_set(error, ET_ERROR_LIMIT, "a loop does not end within %d operations", ET_MAX_SHADER_STEPS);

@@ -45,7 +45,8 @@ et_status ET_VARIANT(et_team_form)(stage_team *team, const et_stage_call *stage,
                                    et_error *error);
 /* Runs a batch whose inputs are in place. False if a loop did not end, here or on another thread. */
 bool ET_VARIANT(et_worker_run)(stage_worker *worker);
-/* After the last batch: ET_OK, or the refusal of an endless loop. */
+/* After the last batch. Counts the steps in the context, and returns ET_OK, or the refusal of an endless
+ * loop. */
 et_status ET_VARIANT(et_team_status)(const stage_team *team, et_error *error);
 
 /* ET_OP_LOOKUP, in lookup.c. */

@@ -166,28 +166,38 @@ static void expect_same_in(const et_image *part, const et_image *whole, et_rect 
         }
 }
 
-/* The search tries each guess on a few runs of pixels. These passes then skip work in ways of their own. */
+/* The search tries each guess on a few runs of pixels. These passes then skip work in ways of their own, or
+ * are carried as far as the next one reads. */
 TEST_EACH(a_sample_has_the_bounds_of_the_whole, 16)
 {
-    static const et_buffer buffers[] = {ET_BUFFER_ID, ET_BUFFER_HULL, ET_BUFFER_SILHOUETTE,
-                                        ET_BUFFER_DISTANCE};
+    static const et_buffer buffers[] = {ET_BUFFER_ID,       ET_BUFFER_HULL,    ET_BUFFER_SILHOUETTE,
+                                        ET_BUFFER_DISTANCE, ET_BUFFER_BLURRED, ET_BUFFER_EDGES,
+                                        ET_BUFFER_LIT,      ET_BUFFER_FINAL};
     test_random random = seeded(2000 + turn);
     random_frame frame;
     make_frame(&random, &frame);
     et_inputs inputs = frame_inputs(&frame);
     inputs.supplied = frame.taken.images =
         render_with(ET_ISA_BEST, 1, &inputs, G_BUFFER | BUFFER(SILHOUETTE));
-    et_context *context = context_new(ET_ISA_BEST, 1);
-    const et_size size = frame.taken.settings.size;
-    et_rect runs[6];
-    for (int i = 0; i < (int)ET_COUNT_OF(runs); i++) {
-        const int x = random_below(&random, size.width - 8), y = size.height / 4 + 2 * i;
-        runs[i] = (et_rect){x, y, et_min(x + ET_RUN_PIXELS, size.width), y + 1};
-    }
+    const et_isa isa = turn % 4 == 1 ? ET_ISA_SCALAR : ET_ISA_BEST;
+    et_context *context = context_new(isa, 1);
     for (const et_buffer *buffer = buffers; buffer < buffers + ET_COUNT_OF(buffers); buffer++) {
-        et_ranges whole = {0};
+        /* The blur's shortcut takes a LINEAR sampler to wrap round its strip, so it depends on the regions.
+         */
+        et_ranges whole = {.filters_centres =
+                               turn % 2 && *buffer != ET_BUFFER_BLURRED && *buffer != ET_BUFFER_FINAL};
         EXPECT_OK(et_ranges_plan(&whole, context, &inputs, ET_BIT(*buffer), &error));
+        const et_size size = et_image_size(&whole.plan.shapes.of[*buffer]);
+        et_rect runs[6];
+        for (int i = 0; i < (int)ET_COUNT_OF(runs); i++) {
+            /* The ranges of a layer may be a step narrower in a vector that shows none of it. */
+            const int x = random_below(&random, size.width - 8) &
+                          (*buffer == ET_BUFFER_FINAL ? -ET_RUN_PIXELS : -1),
+                      y = i ? size.height / 4 + i * size.height / 12 : 0;
+            runs[i] = (et_rect){x, y, et_min(x + ET_RUN_PIXELS, size.width), y + 1};
+        }
         et_ranges sample = et_ranges_fork(&whole);
+        sample.context = context_new(isa, 1); /* whose scratch memory holds nothing of the whole */
         EXPECT_OK(et_ranges_compute_passes(&whole, whole.plan.passes, NULL, &error));
         EXPECT_OK(et_ranges_compute_passes(&sample, whole.plan.passes,
                                            &(et_regions){runs, ET_COUNT_OF(runs), size}, &error));
@@ -198,6 +208,7 @@ TEST_EACH(a_sample_has_the_bounds_of_the_whole, 16)
             expect_same_in(&sample.bounds.upper.of[*buffer], &whole.bounds.upper.of[*buffer], runs[i], name,
                            frame.words);
         }
+        et_context_destroy(sample.context);
         et_ranges_release(&sample);
         et_ranges_release(&whole);
     }

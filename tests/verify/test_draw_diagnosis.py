@@ -39,6 +39,27 @@ void main()
     color = vec4(vec3(0.6 * uv.x + level + grain * noise), 1.0);
 }
 """
+SLOPES = """#version 450
+layout(binding = 0) uniform Params { float gain; };
+layout(binding = 1) uniform sampler2D first;
+layout(location = 0) out vec4 color;
+void main()
+{
+    float value = texelFetch(first, ivec2(gl_FragCoord.xy), 0).r;
+    color = vec4(gain * value, 0.5 + gain * dFdyFine(value), 0.0, 1.0);
+}
+"""
+DISPATCH = """#version 450
+layout(local_size_x = 8, local_size_y = 4) in;
+layout(binding = 0) uniform Params { float gain; };
+layout(binding = 1) uniform sampler2D first;
+layout(binding = 2, rgba8) uniform writeonly image2D result;
+void main()
+{
+    ivec2 at = ivec2(gl_GlobalInvocationID.xy);
+    imageStore(result, PLACE, gain * texelFetch(first, at, 0));
+}
+"""
 UNIFORMS = {"reach": 0.043, "tint": [0.9, 0.7, 0.5], "gain": 0.8, "taps": 3, "turn": [0.8, 0.6, -0.6, 0.8],
             "weights": [0.5, 0.3, 0.2]}
 
@@ -52,12 +73,14 @@ class DrawDiagnosis(ProgramTest):
         self.job(SHADER, {"uniforms": UNIFORMS, "textures": {"first": "a", "second": "b"}, "over": "under",
                           "blend": ["src_alpha", "one_minus_src_alpha"]}, ("a", "b", "under"))
 
-    def job(self, source: str, draw: dict[str, Any], inputs: tuple[str, ...] = ()) -> None:
-        self.write("draw.frag", source)
-        subprocess.run(["glslangValidator", "-V", "draw.frag", "-o", "draw.spv"], cwd=self.folder, check=True,
+    def job(self, source: str, draw: dict[str, Any], inputs: tuple[str, ...] = (),
+            stage: str = "fragment") -> None:
+        file = f"draw.{stage[:4]}"
+        self.write(file, source)
+        subprocess.run(["glslangValidator", "-V", file, "-o", "draw.spv"], cwd=self.folder, check=True,
                        stdout=subprocess.DEVNULL)
         self.declared: dict[str, Any] = {
-            "size": "56x40", "draws": [{"fragment": "draw.spv", "target": "result", **draw}],
+            "size": "56x40", "draws": [{stage: "draw.spv", "target": "result", **draw}],
             "in": {name: f"{name}.npy" for name in inputs}, "format": {"result": "rgba8"}}
         self.write("job.json", self.declared)
 
@@ -102,6 +125,13 @@ class DrawDiagnosis(ProgramTest):
         draw = {**self.declared["draws"][0], "uniforms": {}, "blocks": {"Params": {"hex": tight.hex()}}}
         self.write("gpu.json", {**self.declared, "draws": [draw]})
         self.expect_named(self.verdict(job="gpu.json"), "uniform-packing")
+
+    def test_guesses_are_sifted_rightly_with_derivatives_and_in_dispatches(self) -> None:
+        for stage, source in (("fragment", SLOPES), ("compute", DISPATCH.replace("PLACE", "at")),
+                              ("compute", DISPATCH.replace("PLACE", "ivec2(at.x, 39 - at.y)"))):
+            with self.subTest(source):
+                self.job(source, {"uniforms": {"gain": 0.4}, "textures": {"first": "a"}}, ("a",), stage)
+                self.expect_named(self.verdict("uniform.gain=0.47"), "uniform.gain")
 
     def test_noise_has_no_cause(self) -> None:
         np.save(self.folder / "result.npy", np.random.default_rng(6).integers(0, 256, (40, 56, 4), np.uint8))

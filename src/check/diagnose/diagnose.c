@@ -77,13 +77,15 @@ static void pursue(et_search *search, const et_guess *guess, et_sample *sample)
 static void explore(et_search *search)
 {
     et_sample samples[ET_MAX_CANDIDATES];
-    if (!et_trial_run(search, &search->first, &search->original, NULL) ||
-        !et_search_examine(search, &search->original, samples) ||
+    if (!et_search_examine(search, &search->original, samples) ||
         !et_search_assume(search, &search->original, samples))
         return;
     /* The closest guess must be tried on the whole, so enough is held back for that. */
     const double held =
-        fmin(et_work_of_passes(search, &search->original.settings, search->passes, NULL), search->budget / 4);
+        search->for_wholes > 0
+            ? search->budget / 8
+            : fmin(et_work_of_passes(search, &search->original.settings, search->passes, NULL),
+                   search->budget / 4);
     search->budget -= held;
     try_families(search);
     if (!et_search_has_cause(search) || search->fits[0].cost > 2 * ET_COST_ALTERATION)
@@ -111,17 +113,22 @@ static bool fails_with_two_values(const et_buffer_result *result)
 {
     double values[3][4] = {{0}};
     int count = 0;
-    for (int y = 0; y < result->states.height && count < 3; y++)
-        for (int x = 0; x < result->states.width && count < 3; x++) {
-            if (!(((const uint8_t *)et_image_row(&result->states, y))[x] & ET_PIXEL_OUTSIDE))
+    const size_t bytes = (size_t)et_format_describe(result->actual.format)->bytes;
+    const char *last = NULL;
+    for (int y = 0; y < result->states.height; y++)
+        ET_EACH_FAILURE (x, et_image_row(&result->states, y), 0, result->states.width) {
+            const char *pixel = (const char *)et_image_row(&result->actual, y) + (size_t)x * bytes;
+            if (last && memcmp(pixel, last, bytes) == 0)
                 continue;
+            last = pixel;
             et_image_load(&result->actual, x, y, 1, values[count]);
             bool is_new = true;
             for (int i = 0; i < count; i++)
                 is_new &= memcmp((const char *)values[i], (const char *)values[count], sizeof *values) != 0;
-            count += is_new;
+            if ((count += is_new) == 3)
+                return false;
         }
-    return count < 3;
+    return true;
 }
 
 /* A line that is either drawn or not tells little at each pixel. If two unlike settings both draw it, a
@@ -212,11 +219,12 @@ static void start(et_search *search)
     search->original.settings = et_settings_borrow(inputs->settings);
     search->original.scene = inputs->scene;
     search->filters_centres = search->given->filters_centres;
+    et_survey_lay_out(search);
     et_search_set_budget(search);
 }
 
 static et_status diagnose_together(const et_ranges *given, et_buffer_set judged, et_buffer_set failed,
-                                   et_buffer_result *results, et_error *error)
+                                   const et_judgement *judgements, et_buffer_result *results, et_error *error)
 {
     et_search *search = calloc(1, sizeof *search);
     if (!search)
@@ -226,14 +234,16 @@ static et_status diagnose_together(const et_ranges *given, et_buffer_set judged,
     search->failed = failed;
     search->results = results;
     start(search);
+    et_trial_adopt(search, judgements);
     explore(search);
     doubt_rival_causes(search);
     doubt_needless_mistakes(search);
     ET_EACH_BUFFER (buffer, failed)
         conclude(search, &results[buffer].diagnosis);
     const et_status status = search->status;
-    et_trial_release(&search->first);
-    et_trial_release(&search->trial);
+    et_trial_release(&search->sampled);
+    et_trial_release(&search->surveyed);
+    et_trial_release(&search->whole);
     et_trial_release(&search->rival);
     et_pool_release(&search->fresh);
     et_pool_release(&search->kept);
@@ -241,8 +251,8 @@ static et_status diagnose_together(const et_ranges *given, et_buffer_set judged,
     return status == ET_OK ? ET_OK : ET_OUT_OF_MEMORY(error);
 }
 
-et_status et_diagnose(const et_ranges *given, et_buffer_set judged, et_buffer_result *results,
-                      et_error *error)
+et_status et_diagnose(const et_ranges *given, et_buffer_set judged, const et_judgement *judgements,
+                      et_buffer_result *results, et_error *error)
 {
     et_buffer_set failed = 0;
     ET_EACH_BUFFER (buffer, judged)
@@ -250,8 +260,8 @@ et_status et_diagnose(const et_ranges *given, et_buffer_set judged, et_buffer_re
     ET_EACH_BUFFER (buffer, failed) {
         /* One surface must explain all that a pass draws at a pixel, so those buffers share one mistake. */
         if (et_buffer_is_from_scene(given->inputs.settings, buffer))
-            return diagnose_together(given, judged, failed, results, error);
-        ET_TRY(diagnose_together(given, ET_BIT(buffer), ET_BIT(buffer), results, error));
+            return diagnose_together(given, judged, failed, judgements, results, error);
+        ET_TRY(diagnose_together(given, ET_BIT(buffer), ET_BIT(buffer), judgements, results, error));
     }
     return ET_OK;
 }

@@ -10,7 +10,8 @@
 #include <stdlib.h>
 
 enum {
-    FLOAT_DIGITS = 8
+    FLOAT_DIGITS = 8,
+    CACHE_LINE = 64
 };
 
 struct et_allocation {
@@ -18,9 +19,12 @@ struct et_allocation {
     max_align_t data[];
 };
 
-void *et_pool_allocate(et_search *search, struct et_allocation **pool, size_t bytes)
+static void *add_to_pool(et_search *search, struct et_allocation **pool, size_t bytes, bool is_zeroed)
 {
-    struct et_allocation *allocation = search->status == ET_OK ? calloc(1, sizeof *allocation + bytes) : NULL;
+    bytes += sizeof(struct et_allocation);
+    struct et_allocation *allocation = search->status != ET_OK ? NULL
+                                       : is_zeroed             ? calloc(1, bytes)
+                                                               : malloc(bytes);
     if (!allocation) {
         search->status = ET_ERROR_MEMORY;
         return NULL;
@@ -30,11 +34,38 @@ void *et_pool_allocate(et_search *search, struct et_allocation **pool, size_t by
     return allocation->data;
 }
 
-et_image et_pool_image(et_search *search, struct et_allocation **pool, et_size size, et_format format)
+void *et_pool_allocate(et_search *search, struct et_allocation **pool, size_t bytes)
+{
+    return add_to_pool(search, pool, bytes, true);
+}
+
+static et_image add_image(et_search *search, struct et_allocation **pool, et_size size, et_format format,
+                          bool is_zeroed)
 {
     const size_t stride = (size_t)size.width * (size_t)et_format_describe(format)->bytes;
-    return (et_image){et_pool_allocate(search, pool, stride * (size_t)size.height), size.width, size.height,
-                      (ptrdiff_t)stride, format};
+    return (et_image){add_to_pool(search, pool, stride * (size_t)size.height, is_zeroed), size.width,
+                      size.height, (ptrdiff_t)stride, format};
+}
+
+et_image et_pool_image(et_search *search, struct et_allocation **pool, et_size size, et_format format)
+{
+    return add_image(search, pool, size, format, false);
+}
+
+et_image et_pool_zeros(et_search *search, struct et_allocation **pool, et_size size, et_format format)
+{
+    return add_image(search, pool, size, format, true);
+}
+
+bool et_block_reserve_sparse(et_block *block, size_t bytes)
+{
+    if (block->data && bytes <= block->capacity)
+        return true;
+    et_block_release(block);
+    const size_t capacity = (bytes / CACHE_LINE + 1) * CACHE_LINE;
+    block->data = aligned_alloc(CACHE_LINE, capacity);
+    block->capacity = block->data ? capacity : 0;
+    return block->data != NULL;
 }
 
 void et_pool_release(struct et_allocation **pool)
@@ -65,6 +96,7 @@ et_guess *et_guess_start(et_search *search, et_mistake mistake, int cost)
 {
     et_pool_release(&search->fresh);
     search->guess = search->base;
+    search->guess.only_maps_base = false;
     et_guess_add(search, mistake, cost);
     return &search->guess;
 }

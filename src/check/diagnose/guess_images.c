@@ -10,6 +10,7 @@
 
 enum {
     MAX_SHIFT = 2,
+    RUN = 64,
     /* Of zeros round an input. Noise of up to this side keeps its place. */
     BORDER = 16
 };
@@ -143,9 +144,17 @@ PIXEL_MAP(fill_beyond_area)
         memcpy(rgba, transform->numbers, sizeof transform->numbers);
 }
 
-PIXEL_MAP(fill_where_marked)
+/* image: depth, whose background is `key`; or with a key that is NaN, positions. */
+static bool is_background(const et_transform *transform, const double texel[4])
 {
-    if (((const bool *)et_image_row(&transform->image, y))[x])
+    return isnan(transform->key) ? length_of(texel) == 0 : texel[0] == transform->key;
+}
+
+PIXEL_MAP(fill_background)
+{
+    double texel[4];
+    et_image_load(&transform->image, x, y, 1, texel);
+    if (is_background(transform, texel))
         memcpy(rgba, transform->numbers, sizeof transform->numbers);
 }
 
@@ -157,6 +166,7 @@ static et_transform *guess_values(et_search *search, et_mistake mistake, int cos
     guess->is_refused |= guess->output.map || guess->output.curve ||
                          search->failed != ET_BIT(search->buffer) || (is_unrounded && format->bits[0] == 32);
     guess->maps_unrounded = is_unrounded;
+    guess->only_maps_base = true;
     return &guess->output;
 }
 
@@ -209,7 +219,9 @@ static bool is_constant(const et_image *image, int channels, double value[4])
 {
     et_image_load(image, 0, 0, 1, value);
     const size_t bytes = (size_t)et_format_describe(image->format)->bytes;
-    for (int y = 0; y < image->height; y++)
+    for (int y = 0; y < image->height; y++) {
+        if (et_holds_only(image, (et_rect){0, y, image->width, y + 1}, image->data))
+            continue;
         for (int x = 0; x < image->width; x++) {
             double other[4];
             if (memcmp((const char *)et_image_row(image, y) + (size_t)x * bytes, image->data, bytes) == 0)
@@ -218,6 +230,7 @@ static bool is_constant(const et_image *image, int channels, double value[4])
             if (memcmp((const char *)other, (const char *)value, (size_t)channels * sizeof *other) != 0)
                 return false;
         }
+    }
     return true;
 }
 
@@ -225,7 +238,7 @@ static void try_zero_input(et_search *search, et_buffer source)
 {
     const et_image *supplied = &search->given->inputs.supplied.of[source];
     et_guess *guess = et_guess_start(search, ET_MISTAKE_ZERO_INPUT, ET_COST_ALTERATION);
-    const et_image zeros = et_pool_image(search, &search->fresh, et_image_size(supplied), supplied->format);
+    const et_image zeros = et_pool_zeros(search, &search->fresh, et_image_size(supplied), supplied->format);
     if (!zeros.data)
         return;
     guess->seen.lower.of[source] = guess->seen.upper.of[source] = zeros;
@@ -337,38 +350,40 @@ static void try_unwritten_strips(et_search *search)
     try_written(search, written, (et_size){0});
 }
 
-/* Marks the pixels that show no surface. False if no supplied buffer tells. */
-static bool mark_background(et_search *search, const et_image *marks)
+/* Finds the first pixel of an area that shows no surface. */
+static bool find_background(et_search *search, const et_transform *fill, et_rect area, int *x, int *y)
 {
-    const et_images *supplied = &search->given->inputs.supplied;
-    const bool by_depth = !supplied->of[ET_BUFFER_POSITION].data || search->buffer == ET_BUFFER_POSITION;
-    const et_image *image = &supplied->of[by_depth ? ET_BUFFER_DEPTH : ET_BUFFER_POSITION];
-    if (!marks->data || !image->data || !et_same_size(et_image_size(image), search->size))
-        return false;
-    double(*row)[4] = et_guess_memory(search, (size_t)image->width * sizeof *row);
-    for (int y = 0; row && y < image->height; y++) {
-        et_image_load(image, 0, y, image->width, row[0]);
-        for (int x = 0; x < image->width; x++)
-            ((bool *)et_image_row(marks, y))[x] =
-                by_depth ? row[x][0] == (double)search->camera.far_depth : length_of(row[x]) == 0;
-    }
-    search->work += (double)ET_WORK_TO_CONVERT * image->width * image->height / 2;
-    return row != NULL;
+    for (*y = area.y0; *y < area.y1; ++*y)
+        for (int first = area.x0; first < area.x1; first += RUN) {
+            const int count = et_min(RUN, area.x1 - first);
+            double texels[RUN][4];
+            et_image_load(&fill->image, first, *y, count, texels[0]);
+            search->work += ET_WORK_TO_CONVERT * count / 2.0;
+            for (*x = first; *x < first + count; ++*x)
+                if (is_background(fill, texels[*x - first]))
+                    return true;
+        }
+    return false;
 }
 
 static void try_other_background(et_search *search)
 {
+    const et_images *supplied = &search->given->inputs.supplied;
+    const bool by_depth = !supplied->of[ET_BUFFER_POSITION].data || search->buffer == ET_BUFFER_POSITION;
     et_transform *output = guess_values(search, ET_MISTAKE_BACKGROUND, ET_COST_CONVENTION, false);
-    output->map = fill_where_marked;
-    output->image = et_pool_image(search, &search->fresh, search->size, ET_FORMAT_R8);
-    if (search->guess.is_refused || !mark_background(search, &output->image))
+    output->map = fill_background;
+    output->image = supplied->of[by_depth ? ET_BUFFER_DEPTH : ET_BUFFER_POSITION];
+    output->key = by_depth ? (double)search->camera.far_depth : (double)NAN;
+    if (search->guess.is_refused || !output->image.data ||
+        !et_same_size(et_image_size(&output->image), search->size))
         return;
-    const bool *marks = output->image.data;
-    const bool *first = memchr(marks, true, (size_t)search->size.width * (size_t)search->size.height);
-    if (!first)
+    int x, y;
+    bool is_probed = false;
+    for (int i = 0; i < search->sample.probe_count && !is_probed; i++)
+        is_probed = find_background(search, output, search->sample.runs[i], &x, &y);
+    if (!is_probed || !find_background(search, output, image_rect(&output->image), &x, &y))
         return;
-    et_image_load(&search->first.actual.of[search->buffer], (int)((first - marks) % search->size.width),
-                  (int)((first - marks) / search->size.width), 1, output->numbers);
+    et_image_load(&search->first.actual.of[search->buffer], x, y, 1, output->numbers);
     et_guess_say(search, "the background of %s holds another value, as when it is left as it was cleared",
                  name_of(search, search->buffer));
     et_guess_transform(search, "fill the expected image's background with that value, which starts with %g",
@@ -593,21 +608,15 @@ static void try_input_shifts(et_search *search, et_buffer source)
     const et_size size = et_image_size(&input);
     const et_image framed =
         et_pool_image(search, &search->kept, (et_size){size.width + 2, size.height + 2}, input.format);
-    if (!framed.data)
+    et_changed_input *copy = et_pool_allocate(search, &search->kept, sizeof *copy);
+    if (!copy)
         return;
-    paste(&input, &framed, 1, 1);
-    for (int side = 0; side < 2; side++) {
-        const et_image column = view_of(&input, side * (size.width - 1), 0, (et_size){1, size.height});
-        paste(&column, &framed, side * (size.width + 1), 1);
-    }
-    for (int side = 0; side < 2; side++) {
-        const et_image row = view_of(&framed, 0, side ? size.height : 1, (et_size){framed.width, 1});
-        paste(&row, &framed, 0, side * (size.height + 1));
-    }
-    search->work += 2.0 * ET_WORK_TO_COPY * size.width * size.height;
+    *copy = (et_changed_input){search->base.changed, source,           {.dx = -1, .dy = -1},
+                               {input, input},       {framed, framed}, false};
     for (size_t i = 0; i < ET_COUNT_OF(DIRECTIONS); i++) {
         const int dx = DIRECTIONS[i][0], dy = DIRECTIONS[i][1];
         et_guess *guess = et_guess_start(search, ET_MISTAKE_SHIFT, ET_COST_ALTERATION);
+        guess->changed = copy;
         guess->seen.lower.of[source] = guess->seen.upper.of[source] = view_of(&framed, 1 + dx, 1 + dy, size);
         et_guess_say(search, "%s is read with a shift of %d,%d pixels, in the shader's coordinates",
                      name_of(search, source), dx, dy);
@@ -634,7 +643,7 @@ et_status et_call_enlarge(et_search *search, et_trial *trial, et_pass_call *call
             return ET_ERROR_UNSUPPORTED;
         for (int i = 0; i < 2 - is_known; i++) {
             et_image *bound = i ? &slot->upper : &slot->image;
-            const et_image larger = et_pool_image(search, &trial->memory, size, bound->format);
+            const et_image larger = et_pool_zeros(search, &trial->memory, size, bound->format);
             if (!larger.data)
                 return ET_ERROR_MEMORY;
             paste(bound, &larger, margin, margin);
@@ -672,10 +681,23 @@ static et_status bound_with_zero_border(et_search *search, et_trial *trial, cons
     return ET_OK;
 }
 
+static bool probe_reads_beyond_edge(const et_search *search)
+{
+    const et_pass_info *info = et_pass_describe(search->pass);
+    const int reach =
+        (info->footprint ? info->footprint(&search->base.settings) : 0) + 2; /* a LINEAR sampler */
+    bool reads = et_transform_moves(&search->base.output);
+    for (int i = 0; i < search->sample.probe_count; i++) {
+        const et_rect read = rect_expanded(search->sample.runs[i], reach);
+        reads |= read.x0 < 0 || read.y0 < 0 || read.x1 > search->size.width || read.y1 > search->size.height;
+    }
+    return reads;
+}
+
 void et_try_zero_border(et_search *search)
 {
     if (et_search_draws(search) || search->pass >= ET_PASS_FIRST_DRAW ||
-        !et_same_size(search->size, search->given->plan.size))
+        !et_same_size(search->size, search->given->plan.size) || !probe_reads_beyond_edge(search))
         return;
     et_guess_start(search, ET_MISTAKE_ZERO_BORDER, ET_COST_CONVENTION);
     et_guess_bound_by(search, bound_with_zero_border, 0);

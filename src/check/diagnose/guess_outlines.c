@@ -84,11 +84,17 @@ static et_status bound_along_one_axis(et_search *search, et_trial *trial, const 
     call.size = search->size;
     const et_buffer buffer = search->buffer;
     et_slot result = call.buffers[is_ao ? ET_BUFFER_AO : ET_BUFFER_SILHOUETTE];
+    const int reach = et_pass_describe(ET_PASS_BLUR)->footprint(&settings);
+    const et_size margin =
+        trial->guess->variant == ET_BLUR_ALONG_X ? (et_size){reach, 1} : (et_size){1, reach};
+    et_regions near = {.size = search->size};
+    if (regions && !et_regions_around(regions, margin, &trial->ranges.rects, &near))
+        return ET_ERROR_MEMORY;
     for (int left = is_ao ? 1 : 2; left > 0; left--) {
         call.buffers[ET_BUFFER_SILHOUETTE] = result;
         call.buffers[ET_BUFFER_BLURRED] = (et_slot){0};
         ET_TRY(et_trial_call(search, trial, ET_PASS_BLUR, &call, ET_BUFFER_BLURRED,
-                             trial->bounds.lower.of[buffer].format, left == 1 ? regions : NULL));
+                             trial->bounds.lower.of[buffer].format, left > 1 && regions ? &near : regions));
         result = call.buffers[ET_BUFFER_BLURRED];
     }
     trial->bounds.lower.of[buffer] = result.image;
@@ -129,6 +135,16 @@ static void try_steps(et_search *search, const et_list *steps, const char *text)
     et_guess_try(search);
 }
 
+/* Longer steps soon need the whole frame for any pixel. All that they do is bring the flood nearer to the
+ * exact transform, which is far quicker. */
+static bool exact_transform_mends_some(et_search *search)
+{
+    et_guess_start(search, ET_MISTAKE_SETTING, ET_COST_CONVENTION);
+    et_guess_set(search, "flood.method=exact flood.schedule=plain");
+    search->guess.settings.flood.steps.count = 0;
+    return isinf(et_guess_misfit(search, true)) || search->sampled.total.outside < search->on_probe.outside;
+}
+
 static void try_flood_steps(et_search *search)
 {
     et_flood_steps planned;
@@ -154,6 +170,8 @@ static void try_flood_steps(et_search *search)
     for (int i = 0; i < all.count; i++)
         other.items[i] = et_min(2 * all.items[i], ET_MAX_OUTLINE_WIDTH);
     try_steps(search, &other, "the flood's steps are twice as long as they should be");
+    if (!exact_transform_mends_some(search))
+        return;
     for (other = all; other.count < ET_MAX_LIST_ITEMS && other.items[0] < search->size.width;) {
         memmove(other.items + 1, other.items, (size_t)other.count++ * sizeof(int));
         other.items[0] *= 2;

@@ -41,15 +41,16 @@ static void read_triangle(const et_mesh *mesh, uint32_t triangle, corner corners
     }
 }
 
-/* A copy of the base's scene in which no vertex is shared. NULL if memory ran out. */
-static et_scene *remake_scene(et_search *search, struct et_allocation **pool, remaking how, et_draw **copies)
+/* A copy of a call's scene in which no vertex is shared. NULL if memory ran out. */
+static et_scene *remake_scene(et_search *search, struct et_allocation **pool, const et_pass_call *call,
+                              remaking how, et_draw **copies)
 {
-    const et_scene *from = search->base.scene;
+    const et_scene *from = call->scene;
     et_scene *scene = et_pool_allocate(search, pool, sizeof *scene);
     et_draw *draws = *copies = et_pool_allocate(search, pool, from->draw_count * sizeof *draws);
     how.search = search;
-    how.stage = et_vertex_stage_make(&search->base.settings, &search->camera, search->size,
-                                     search->pass == ET_PASS_HULL);
+    how.stage =
+        et_vertex_stage_make(call->settings, &call->camera, search->size, search->pass == ET_PASS_HULL);
     for (size_t i = 0; draws && i < from->draw_count; i++) {
         const et_mesh *mesh = &from->draws[i].mesh;
         corner *corners =
@@ -76,13 +77,12 @@ static et_scene *remake_scene(et_search *search, struct et_allocation **pool, re
     return draws ? scene : NULL;
 }
 
-static void guess_scene(et_search *search, triangle_change *change, int variant)
+/* A guess makes no more than one change to the scene. */
+static bool may_change_scene(et_search *search)
 {
-    et_draw *draws;
-    search->guess.is_refused |= search->base.scene != search->original.scene || et_search_is_over(search);
-    if (!search->guess.is_refused)
-        search->guess.scene =
-            remake_scene(search, &search->fresh, (remaking){.change = change, .variant = variant}, &draws);
+    search->guess.is_refused |=
+        search->base.scene != search->original.scene || search->base.remaker || et_search_is_over(search);
+    return !search->guess.is_refused;
 }
 
 /* matrix * (vector, w), in place. */
@@ -134,6 +134,13 @@ static bool turn_normals(const remaking *how, corner corners[3])
     return true;
 }
 
+static const et_scene *with_turned_normals(et_search *search, et_trial *trial, const et_pass_call *call)
+{
+    et_draw *draws;
+    return remake_scene(search, &trial->memory, call,
+                        (remaking){.change = turn_normals, .variant = trial->guess->remake}, &draws);
+}
+
 static void try_normal_matrices(et_search *search)
 {
     static const char *const texts[] = {
@@ -144,8 +151,11 @@ static void try_normal_matrices(et_search *search)
         [BY_TRANSPOSE] = "normals are multiplied by the inverse, without the transpose",
         [BY_NEGATIVE] = "normals point the opposite way"};
     for (int kind = 0; kind < (int)ET_COUNT_OF(texts); kind++) {
-        et_guess_start(search, ET_MISTAKE_NORMAL_MATRIX, ET_COST_CONVENTION);
-        guess_scene(search, turn_normals, kind);
+        et_guess *guess = et_guess_start(search, ET_MISTAKE_NORMAL_MATRIX, ET_COST_CONVENTION);
+        if (!may_change_scene(search))
+            return;
+        guess->remaker = with_turned_normals;
+        guess->remake = kind;
         et_guess_say(search, "%s", texts[kind]);
         et_guess_transform(search, "change the scene's normals so");
         et_guess_try(search);
@@ -184,10 +194,16 @@ static void try_hull_aspects(et_search *search)
     if (hull->space != ET_HULL_CLIP_SPACE || hull->mode != ET_HULL_NORMAL ||
         search->size.width == search->size.height)
         return;
+    const et_pass_call base = {
+        .settings = &search->base.settings, .scene = search->base.scene, .camera = search->camera};
     for (int variant = 0; variant < 4; variant++) {
         et_hull_settings *moved =
             &et_guess_start(search, ET_MISTAKE_ASPECT_RATIO, ET_COST_CONVENTION)->settings.hull;
-        guess_scene(search, stretch_hull, variant);
+        if (!may_change_scene(search))
+            return;
+        et_draw *draws;
+        search->guess.scene = remake_scene(search, &search->fresh, &base,
+                                           (remaking){.change = stretch_hull, .variant = variant}, &draws);
         moved->space = ET_HULL_OBJECT_SPACE;
         moved->normals = ET_HULL_NORMALS_MESH;
         moved->width = 1;
@@ -248,7 +264,7 @@ static et_status bound_flat(et_search *search, et_trial *trial, et_pass_call cal
     et_draw *draws;
     const remaking how = {.change = flatten,
                           .variant = trial->guess->variant | (as_color ? POSITION_AS_COLOR : 0)};
-    if (!(call.scene = remake_scene(search, &trial->memory, how, &draws)))
+    if (!(call.scene = remake_scene(search, &trial->memory, &call, how, &draws)))
         return ET_ERROR_MEMORY;
     for (et_draw *draw = draws; draw < draws + call.scene->draw_count; draw++) {
         draw->model = et_matrix_identity();
@@ -298,7 +314,7 @@ static et_status bound_affine(et_search *search, et_trial *trial, const et_regio
     et_pass_call dropped = call;
     et_draw *draws;
     dropped.scene =
-        remake_scene(search, &trial->memory,
+        remake_scene(search, &trial->memory, &call,
                      (remaking){.change = keep_if_dropped, .variant = trial->guess->variant}, &draws);
     if (!dropped.scene)
         return ET_ERROR_MEMORY;
@@ -337,8 +353,7 @@ static void try_affine(et_search *search)
 static et_draw *guess_draws(et_search *search)
 {
     const et_scene *from = search->base.scene;
-    search->guess.is_refused |= from != search->original.scene || et_search_is_over(search);
-    et_scene *scene = search->guess.is_refused ? NULL : et_guess_memory(search, sizeof *scene);
+    et_scene *scene = may_change_scene(search) ? et_guess_memory(search, sizeof *scene) : NULL;
     et_draw *draws = scene ? et_guess_memory(search, from->draw_count * sizeof *draws) : NULL;
     if (!draws)
         return NULL;

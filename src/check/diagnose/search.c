@@ -13,7 +13,8 @@ enum {
     FAILING_RUNS = 40,
     SPREAD_RUNS = 16,
     REFUTING_RUNS = 16,
-    MOST_WEIGHED = 4096, /* of the failing pixels; more are sampled */
+    FEWEST_SURVEYED = 256, /* failing pixels, that stand for those of the whole */
+    MOST_WEIGHED = 4096,   /* of the failing pixels; more are sampled */
 
     /* The telling pixels that a mistake needs: so many for each unit of its cost, or if it has a fitted
      * number, a fixed count and fewer for each unit. */
@@ -36,6 +37,9 @@ static const double VERY_CLOSE = 0.05, SLIGHT = 1e-3;
 
 /* A closest guess must explain such a share of the failures, and each unit of its cost must earn the last. */
 static const double LEAST_EXPLAINED = 0.3, LEAST_EXPLAINED_BY_SEVERAL = 0.9, SHARE_A_COST = 0.02;
+
+/* How far a share that the survey gives may be from the whole's. */
+static const double SURVEY_ERROR = 0.05;
 
 static const uint8_t *state_row(const et_trial *trial, et_buffer buffer, int y)
 {
@@ -69,13 +73,13 @@ static bool run_sample(et_search *search, const et_guess *guess, bool on_probe)
 {
     const et_sample *sample = &search->sample;
     const et_regions runs = {sample->runs, on_probe ? sample->probe_count : sample->count, search->size};
-    return et_trial_run(search, &search->trial, guess, &runs);
+    return et_trial_run(search, &search->sampled, guess, &runs);
 }
 
 static void measure_base(et_search *search, bool on_probe)
 {
     if (run_sample(search, &search->base, on_probe))
-        *(on_probe ? &search->on_probe : &search->on_sample) = search->trial.total;
+        *(on_probe ? &search->on_probe : &search->on_sample) = search->sampled.total;
 }
 
 /* The count of failures tells more near the truth, and their distance further off. Sums are rounded to float,
@@ -92,16 +96,16 @@ static bool run_guess_on_sample(et_search *search, bool on_probe)
 {
     if (!run_sample(search, &search->guess, on_probe))
         return false;
-    const et_tally narrow = search->trial.total;
+    const et_tally narrow = search->sampled.total;
     const double excess = on_probe ? search->on_probe.excess : search->on_sample.excess;
     if (search->filters_centres || !narrow.outside || !et_ranges_may_widen(search->given, search->pass) ||
         narrow.excess > fmax(VERY_CLOSE * excess, SLIGHT * (double)narrow.outside))
         return true;
     search->filters_centres = true;
     const bool has_run = run_sample(search, &search->guess, on_probe);
-    search->filters_centres = has_run && search->trial.total.outside < narrow.outside;
+    search->filters_centres = has_run && search->sampled.total.outside < narrow.outside;
     if (!search->filters_centres)
-        search->trial.total = narrow;
+        search->sampled.total = narrow;
     return has_run;
 }
 
@@ -110,20 +114,11 @@ double et_guess_misfit(et_search *search, bool on_probe)
     if (!run_guess_on_sample(search, on_probe))
         return HUGE_VAL;
     /* Settings under which little is defined would make any buffer legal. */
-    const et_tally *guessed = &search->trial.total, *base = on_probe ? &search->on_probe : &search->on_sample;
+    const et_tally *guessed = &search->sampled.total,
+                   *base = on_probe ? &search->on_probe : &search->on_sample;
     if (!et_transform_moves(&search->guess.output) && guessed->loose > 2 * base->loose + guessed->pixels / 2)
         return HUGE_VAL;
     return misfit_against(guessed, base);
-}
-
-static bool passes_whole(et_search *search)
-{
-    return et_trial_run(search, &search->trial, &search->guess, NULL) && et_trial_is_legal(&search->trial);
-}
-
-bool et_guess_is_refuted(et_search *search)
-{
-    return et_guess_misfit(search, false) > 0 || !passes_whole(search);
 }
 
 /* Of the pixels that fail in one trial, those that are legal in another. */
@@ -159,51 +154,83 @@ static void weigh_pixel(const et_trial *before, const et_trial *after, et_buffer
     sum->slight += !is_telling && is_slight;
 }
 
-static evidence weigh_buffer(const et_trial *before, const et_trial *after, et_buffer buffer)
+static evidence weigh_buffer(const et_trial *before, const et_trial *after, et_buffer buffer,
+                             const et_regions *regions)
 {
     /* Without bounds, legal values are those of some surface. Values that all fit a coarser format tell of
      * it. */
     const bool has_widths = before->bounds.lower.of[buffer].data && after->bounds.lower.of[buffer].data &&
                             before->actual.of[buffer].format == after->actual.of[buffer].format;
-    const size_t stride = 1 + before->judgements[buffer].tally.outside / MOST_WEIGHED;
-    const et_size size = et_image_size(&before->actual.of[buffer]);
+    const size_t stride =
+        1 + (size_t)fmin((double)before->judgements[buffer].tally.outside, et_regions_area(regions)) /
+                MOST_WEIGHED;
     evidence sum = {0};
-    size_t failures = 0;
-    for (int y = 0; y < size.height; y++) {
-        const uint8_t *old = state_row(before, buffer, y), *new = state_row(after, buffer, y);
-        for (int x = 0; x < size.width; x++) {
-            if (!(old[x] & ET_PIXEL_OUTSIDE) || failures++ % stride || (new[x] & ET_PIXEL_OUTSIDE) ||
-                new[x] == ET_PIXEL_MASKED)
-                continue;
-            sum.mended++;
-            if (has_widths)
-                weigh_pixel(before, after, buffer, x, y, &sum);
-            else
-                sum.telling += !(new[x] & ET_PIXEL_LOOSE);
+    size_t skipped = stride - 1;
+    for (const et_rect *rect = regions->rects; rect < regions->rects + regions->count; rect++)
+        for (int y = rect->y0; y < rect->y1; y++) {
+            const uint8_t *old = state_row(before, buffer, y), *new = state_row(after, buffer, y);
+            ET_EACH_FAILURE (x, old, rect->x0, rect->x1) {
+                skipped = skipped + 1 < stride ? skipped + 1 : 0;
+                if (skipped || (new[x] & ET_PIXEL_OUTSIDE) || new[x] == ET_PIXEL_MASKED)
+                    continue;
+                sum.mended++;
+                if (has_widths)
+                    weigh_pixel(before, after, buffer, x, y, &sum);
+                else
+                    sum.telling += !(new[x] & ET_PIXEL_LOOSE);
+            }
         }
-    }
     return (evidence){sum.mended * stride, sum.telling * stride, sum.slight * stride};
 }
 
-/* The evidence for the trial's guess against a rival, which is judged in the same way. */
-static evidence weigh(et_search *search, const et_guess *rival)
+/* The evidence for the guess of the whole trial or of the survey's, against a rival that is judged in the
+ * same way. */
+static evidence weigh(et_search *search, const et_trial *trial, const et_guess *rival)
 {
-    const bool needs_bounds = search->trial.bounds.lower.of[search->buffer].data &&
-                              !search->first.bounds.lower.of[search->buffer].data;
+    const et_regions *survey = trial == &search->surveyed ? &search->survey.regions : NULL;
+    const bool needs_bounds =
+        trial->bounds.lower.of[search->buffer].data && !search->first.bounds.lower.of[search->buffer].data;
     const et_trial *before = &search->first;
     if (rival->clause_count || needs_bounds) {
         et_guess judged = *rival;
         judged.is_bounded = needs_bounds;
         before = &search->rival;
-        if (!et_trial_run(search, &search->rival, &judged, NULL))
+        if (!et_trial_run(search, &search->rival, &judged, survey))
             return (evidence){0};
     }
+    const et_regions all = {&(et_rect){0, 0, search->size.width, search->size.height}, 1, search->size};
     evidence most = {0};
     ET_EACH_BUFFER (buffer, search->failed) {
-        const evidence own = weigh_buffer(before, &search->trial, buffer);
+        const evidence own = weigh_buffer(before, trial, buffer, survey ? survey : &all);
         most = own.telling > most.telling || !most.mended ? own : most;
     }
     return most;
+}
+
+/* The trial of the whole, unless the survey already fails. NULL if the guess makes no sense. */
+static const et_trial *run_widely(et_search *search)
+{
+    const et_regions *survey = &search->survey.regions;
+    if (survey->count && !et_trial_run(search, &search->surveyed, &search->guess, survey))
+        return NULL;
+    if (survey->count && !et_trial_is_legal(&search->surveyed))
+        return &search->surveyed;
+    /* It passes only by leaving out what failed. */
+    if (survey->count && search->surveyed.mask.data &&
+        !weigh(search, &search->surveyed, &search->original).mended)
+        return NULL;
+    return et_trial_run(search, &search->whole, &search->guess, NULL) ? &search->whole : NULL;
+}
+
+static bool passes_whole(et_search *search)
+{
+    const et_trial *trial = run_widely(search);
+    return trial && et_trial_is_legal(trial);
+}
+
+bool et_guess_is_refuted(et_search *search)
+{
+    return et_guess_misfit(search, false) > 0 || !passes_whole(search);
 }
 
 static bool discriminates(evidence found)
@@ -232,7 +259,7 @@ static bool needs_each_mistake(et_search *search)
             et_setting_read(&search->original.settings, clause->keys[k], &declared);
             et_setting_write(&without.settings, clause->keys[k], &declared);
         }
-        const evidence found = weigh(search, &without);
+        const evidence found = weigh(search, &search->whole, &without);
         if (!discriminates(found) || found.telling < evidence_needed(clause))
             return false;
     }
@@ -281,19 +308,28 @@ static bool is_proven(et_search *search, size_t telling)
     /* Where a bug has all but wiped out the effect, a number and a second mistake can mimic what is left. */
     if (fitted && guess->clause_count > 1 && is_faint(search))
         return false;
-    return et_trial_doubt(search, &search->trial) == ET_DOUBT_NONE && needs_each_mistake(search);
+    return et_trial_doubt(search, &search->whole) == ET_DOUBT_NONE && needs_each_mistake(search);
+}
+
+static double share_explained(const et_tally *guessed, const et_tally *original)
+{
+    return 1 - (double)guessed->outside / (double)original->outside;
+}
+
+static bool is_closest(const et_search *search, const et_guess *guess, int cost, double explained)
+{
+    return explained >= (guess->clause_count > 1 ? LEAST_EXPLAINED_BY_SEVERAL : LEAST_EXPLAINED) &&
+           (!search->closest.clause_count || explained - SHARE_A_COST * cost > search->merit);
 }
 
 static void keep_if_closest(et_search *search, const et_guess *guess, int cost)
 {
-    const double explained = 1 - (double)search->trial.total.outside / (double)search->first.total.outside;
-    const double merit = explained - SHARE_A_COST * cost;
-    if (explained < (guess->clause_count > 1 ? LEAST_EXPLAINED_BY_SEVERAL : LEAST_EXPLAINED) ||
-        (search->closest.clause_count && merit <= search->merit))
+    const double explained = share_explained(&search->whole.total, &search->first.total);
+    if (!is_closest(search, guess, cost, explained))
         return;
     search->closest = *guess;
     search->explained = explained;
-    search->merit = merit;
+    search->merit = explained - SHARE_A_COST * cost;
     et_guess_keep(search);
 }
 
@@ -331,7 +367,7 @@ static bool is_another_form(const et_guess *guess, evidence found)
 static void weigh_fit(et_search *search)
 {
     const et_guess *guess = &search->guess;
-    const evidence found = weigh(search, &search->original);
+    const evidence found = weigh(search, &search->whole, &search->original);
     const bool is_vague = !discriminates(found);
     if (is_vague && !is_another_form(guess, found))
         return;
@@ -367,12 +403,13 @@ static void keep_candidate(et_search *search, double misfit)
 static bool settle_on_whole(et_search *search)
 {
     for (;;) {
-        if (!et_trial_run(search, &search->trial, &search->guess, NULL))
+        const et_trial *trial = run_widely(search);
+        if (!trial)
             return true;
-        if (et_trial_is_legal(&search->trial))
+        if (et_trial_is_legal(trial))
             break;
         const bool was_narrow = !search->filters_centres;
-        add_failing_runs(search, &search->trial, REFUTING_RUNS, &search->sample);
+        add_failing_runs(search, trial, REFUTING_RUNS, &search->sample);
         measure_base(search, false);
         if (!was_narrow || et_guess_misfit(search, false) > 0 || !search->filters_centres)
             return false;
@@ -393,13 +430,13 @@ void et_guess_try(et_search *search)
     if (misfit > PROMISING)
         return;
     /* Wider ranges come closer to anything, by half of what they gain in width. */
-    const double widening = fmax(search->trial.total.width - search->on_sample.width, 0) / 2;
+    const double widening = fmax(search->sampled.total.width - search->on_sample.width, 0) / 2;
     const double rank = misfit +
                         fmin((double)(float)(widening / search->on_sample.excess), misfit + PROMISING / 2) +
                         SHARE_A_COST * et_guess_cost(&search->guess);
     /* Within a budget, the sample may have failures where the whole passes. */
     const bool is_within_budget =
-        search->results[search->buffer].budget && et_trial_is_legal(&search->trial) && misfit < 0.25;
+        search->results[search->buffer].budget && et_trial_is_legal(&search->sampled) && misfit < 0.25;
     if ((misfit == 0 || is_within_budget) && settle_on_whole(search))
         return;
     keep_candidate(search, rank);
@@ -407,14 +444,14 @@ void et_guess_try(et_search *search)
 
 void et_guess_try_however_wide(et_search *search)
 {
-    if (run_sample(search, &search->guess, true) && !search->trial.total.outside)
+    if (run_sample(search, &search->guess, true) && !search->sampled.total.outside)
         (void)settle_on_whole(search);
 }
 
 void et_guess_try_as_mask(et_search *search)
 {
-    if (!run_sample(search, &search->guess, false) || search->trial.total.outside || !passes_whole(search) ||
-        et_trial_doubt(search, &search->trial) != ET_DOUBT_NONE)
+    if (!run_sample(search, &search->guess, false) || search->sampled.total.outside ||
+        !passes_whole(search) || et_trial_doubt(search, &search->whole) != ET_DOUBT_NONE)
         return;
     keep_fit(search,
              &(et_fit){.guess = search->guess, .cost = et_guess_cost(&search->guess), .is_proven = true});
@@ -423,38 +460,84 @@ void et_guess_try_as_mask(et_search *search)
 void et_guess_try_as_excuse(et_search *search)
 {
     if (et_guess_misfit(search, true) == 0 && !et_guess_is_refuted(search) &&
-        et_trial_doubt(search, &search->trial) == ET_DOUBT_NONE)
+        et_trial_doubt(search, &search->whole) == ET_DOUBT_NONE)
         keep_if_closest(search, &search->guess, COST_OF_VAGUENESS);
+}
+
+static int cost_as_closest(const et_guess *guess)
+{
+    return et_guess_cost(guess) + (is_loose(guess) ? COST_OF_VAGUENESS : 0);
+}
+
+static bool is_mostly_telling(evidence found, double leeway)
+{
+    return (double)found.telling > (0.5 - leeway) * (double)found.mended;
+}
+
+/* What only widens the ranges would make the next guess look better than it is. */
+static bool only_widens(evidence found, const et_tally *guessed, const et_tally *original)
+{
+    return !is_mostly_telling(found, 0) && guessed->loose > 2 * original->loose + guessed->pixels / 20;
+}
+
+/* These give the trial from which a sample may be drawn, or NULL if the guess is no better than the original.
+ */
+static const et_trial *examine_whole(et_search *search, const et_guess *guess)
+{
+    et_trial *whole = &search->whole;
+    if (!et_trial_run(search, whole, guess, NULL) || et_trial_is_legal(whole) ||
+        misfit_against(&whole->total, &search->first.total) > PROMISING)
+        return NULL;
+    const evidence found = weigh(search, whole, &search->original);
+    if (is_mostly_telling(found, 0))
+        keep_if_closest(search, guess, cost_as_closest(guess));
+    return only_widens(found, &whole->total, &search->first.total) ? NULL : whole;
+}
+
+/* The whole is still needed to say how much the closest guess explains, and to find the last few failures. */
+static const et_trial *examine_survey(et_search *search, const et_guess *guess)
+{
+    et_survey *survey = &search->survey;
+    et_trial *part = &search->surveyed;
+    if (!survey->original.pixels && et_trial_run(search, part, &search->original, &survey->regions))
+        survey->original = part->total;
+    if (!et_trial_run(search, part, guess, &survey->regions) ||
+        misfit_against(&part->total, &search->first.total) > PROMISING)
+        return NULL;
+    const evidence found = weigh(search, part, &search->original);
+    const double explained = share_explained(&part->total, &survey->original);
+    if (!survey->original.outside || (explained > 0.5 && part->total.outside < FEWEST_SURVEYED) ||
+        (is_mostly_telling(found, SURVEY_ERROR) &&
+         is_closest(search, guess, cost_as_closest(guess), explained + SURVEY_ERROR)))
+        return examine_whole(search, guess);
+    const bool is_better = misfit_against(&part->total, &survey->original) <= PROMISING &&
+                           !only_widens(found, &part->total, &survey->original);
+    return is_better ? part : NULL;
 }
 
 bool et_search_examine(et_search *search, const et_guess *guess, et_sample *sample)
 {
-    const et_trial *whole = &search->first;
-    if (guess->clause_count) {
-        whole = &search->trial;
-        if (!et_trial_run(search, &search->trial, guess, NULL) || et_trial_is_legal(whole) ||
-            misfit_against(&whole->total, &search->first.total) > PROMISING)
-            return false;
-        /* What only widens the ranges would make the next guess look better than it is. */
-        const evidence found = weigh(search, &search->original);
-        if (2 * found.telling > found.mended)
-            keep_if_closest(search, guess, et_guess_cost(guess) + (is_loose(guess) ? COST_OF_VAGUENESS : 0));
-        else if (whole->total.loose > 2 * search->first.total.loose + whole->total.pixels / 20)
-            return false;
-    }
+    const et_trial *trial = !guess->clause_count           ? &search->first
+                            : search->survey.regions.count ? examine_survey(search, guess)
+                                                           : examine_whole(search, guess);
+    if (!trial)
+        return false;
     sample->count = 0;
-    add_failing_runs(search, whole, PROBE_RUNS, sample);
+    add_failing_runs(search, trial, PROBE_RUNS, sample);
     sample->probe_count = sample->count;
-    add_failing_runs(search, whole, FAILING_RUNS, sample);
+    add_failing_runs(search, trial, FAILING_RUNS, sample);
     const double runs = (double)et_divide_up(search->size.width, ET_RUN_PIXELS) * search->size.height;
-    for (int i = 1; i <= SPREAD_RUNS; i++) /* by the golden ratio, which spreads any count evenly */
-        add_run(sample, et_run_at(search->size, (size_t)(fmod(i * 0.6180339887, 1) * runs)));
+    for (int i = 1; i <= SPREAD_RUNS; i++)
+        add_run(sample, et_run_at(search->size, (size_t)(fmod(i * ET_GOLDEN_RATIO, 1) * runs)));
     return true;
 }
 
 bool et_search_assume(et_search *search, const et_guess *guess, const et_sample *sample)
 {
     search->base = *guess;
+    search->base.only_maps_base = false;
+    search->base_number++;
+    et_guess_complete_inputs(search, guess);
     search->sample = *sample;
     search->candidate_count = 0;
     measure_base(search, true);

@@ -1,5 +1,6 @@
 /* The search for a mistake. A guess is other settings, another scene, or transformed images. It is tried on a
- * few dozen failing pixels, then on a larger sample, and on the whole buffer only if those are legal. */
+ * few dozen failing pixels, then on a larger sample, then in a large frame on a survey, and on the whole
+ * buffer only if those are legal. */
 #ifndef ET_CHECK_DIAGNOSE_SEARCH_H
 #define ET_CHECK_DIAGNOSE_SEARCH_H
 
@@ -34,6 +35,9 @@ enum {
     ET_MAX_FITS = 16
 };
 
+/* Its multiples, less their whole parts, spread any count evenly. */
+#define ET_GOLDEN_RATIO 0.6180339887
+
 /* One mistake of a guess. */
 typedef struct et_clause {
     et_mistake mistake;
@@ -55,6 +59,10 @@ typedef struct et_trial et_trial;
 /* Bounds the failed buffers by running passes on images or a scene that it rearranges. */
 typedef et_status et_bounder(et_search *search, et_trial *trial, const et_regions *regions);
 
+/* Gives the vertices of a scene another form, in the trial's memory. None may move. NULL if memory ran out.
+ */
+typedef const et_scene *et_remaker(et_search *search, et_trial *trial, const et_pass_call *call);
+
 /* An input that the shader read through a transform. It is made only as far as a trial reads it. */
 typedef struct et_changed_input {
     struct et_changed_input *next;
@@ -74,11 +82,20 @@ typedef struct et_guess {
     bool maps_unrounded;       /* the shader changed its result before it was stored */
     et_bounder *bounder;       /* may be NULL */
     int variant;               /* for the bounder */
+    et_remaker *remaker;       /* may be NULL */
+    int remake;                /* for the remaker */
+    bool only_maps_base;       /* it differs from the base in no more than the output's values */
 
     bool is_refused; /* it makes no sense here, so trying it does nothing */
     int clause_count;
     et_clause clauses[ET_MAX_MISTAKES + 2]; /* a pair of keys is added before old clauses on them go */
 } et_guess;
+
+/* The base's bounds that a trial still holds, before any transform. Zero is none. */
+typedef struct et_held_bounds {
+    int base_number, runs; /* the first runs of that base's sample */
+    bool is_unrounded, filters_centres;
+} et_held_bounds;
 
 /* A guess, run and judged. Zero is an empty one. It keeps its memory from one guess to the next. */
 struct et_trial {
@@ -90,9 +107,11 @@ struct et_trial {
     et_image mask;    /* from a bounder, in place of the given one; usually absent */
     et_judgement judgements[ET_BUFFER_CAPACITY];
     et_tally total; /* of the judged buffers; its amounts are values, not codes */
+    et_scene thinned;
+    et_held_bounds held;
     struct et_allocation *memory;
     et_block states[ET_BUFFER_CAPACITY], lower[ET_BUFFER_CAPACITY], upper[ET_BUFFER_CAPACITY];
-    et_block mirrored, cells, rects;
+    et_block mirrored, rects, indices;
 };
 
 /* Runs of pixels on which guesses are tried before the whole. The probe is the first few, all of which fail.
@@ -101,6 +120,13 @@ typedef struct et_sample {
     et_rect runs[ET_MAX_SAMPLE_RUNS];
     int probe_count, count;
 } et_sample;
+
+/* Patches that are spread over a large frame. A small one has none. */
+typedef struct et_survey {
+    et_rect patches[ET_MAX_SAMPLE_RUNS];
+    et_regions regions;
+    et_tally original; /* it has no pixels until it is needed */
+} et_survey;
 
 typedef struct et_candidate {
     et_guess guess;
@@ -127,11 +153,15 @@ struct et_search {
 
     et_guess original, base, guess;     /* the base is the original with the mistakes assumed so far */
     et_camera camera;                   /* the base's */
-    et_trial first, trial, rival;       /* of the original; of the guess; of the guess less one mistake */
+    int base_number;                    /* counts the bases, from 1 */
+    et_trial first, rival;              /* of the original; of the guess less one mistake */
+    et_trial sampled, surveyed, whole;  /* of the guess */
     struct et_allocation *fresh, *kept; /* memory of the guess, and of those that are remembered */
 
     et_sample sample;
     et_tally on_probe, on_sample; /* of the base */
+    et_survey survey;
+    struct et_draw_boxes *boxes; /* for each of the original's draws; NULL until they are needed */
 
     int candidate_count, fit_count;
     et_candidate candidates[ET_MAX_CANDIDATES]; /* the closest that do not fit, best first */
@@ -143,6 +173,7 @@ struct et_search {
     double work, budget;  /* in nanoseconds that the work is reckoned to take, on any machine */
     bool was_cut_short;
     double encouragement; /* that is added to the budget when a guess first comes close */
+    double for_wholes;    /* that only trials of the whole may spend, before they draw on the budget */
     double reserve;       /* that may be added to the budget to prove a cause */
     et_status status;     /* only a lack of memory ends the search */
 };
@@ -155,6 +186,14 @@ static inline bool et_search_is_over(const et_search *search)
 static inline bool et_search_draws(const et_search *search)
 {
     return et_pass_describe(search->pass)->draws_scene;
+}
+
+static inline size_t et_triangle_count(const et_scene *scene)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < scene->draw_count; i++)
+        count += scene->draws[i].mesh.triangle_count;
+    return count;
 }
 
 static inline et_list et_list_without(const et_list *list, int place)
@@ -185,11 +224,14 @@ void et_guess_write(et_search *search, et_setting setting, const et_setting_valu
 void et_guess_fitted(et_search *search, float value);
 void et_guess_bound_by(et_search *search, et_bounder *bounder, int variant);
 
-/* These are zeroed, and last as long as the guess. On failure they give NULL or no data, and the search is
- * over. */
+/* These last as long as the guess, or the pool. On failure they give NULL or no data, and the search is over.
+ * All but et_pool_image() are zeroed; that takes no pages until they are written. */
 void *et_guess_memory(et_search *search, size_t bytes);
 void *et_pool_allocate(et_search *search, struct et_allocation **pool, size_t bytes);
 et_image et_pool_image(et_search *search, struct et_allocation **pool, et_size size, et_format format);
+et_image et_pool_zeros(et_search *search, struct et_allocation **pool, et_size size, et_format format);
+/* et_block_reserve for what is written here and there, where to clear a huge page for each would be slow. */
+bool et_block_reserve_sparse(et_block *block, size_t bytes);
 /* Lets the guess's memory outlive the next guess. */
 void et_guess_keep(et_search *search);
 void et_pool_release(struct et_allocation **pool);
@@ -212,12 +254,19 @@ bool et_search_concerns(const et_search *search, const et_setting_info *info);
 /* work.c: what a trial costs. */
 
 enum {
-    ET_WORK_TO_COPY = 2,    /* a pixel */
-    ET_WORK_TO_CONVERT = 20 /* a pixel, through doubles */
+    ET_WORK_TO_COPY = 2,     /* a pixel */
+    ET_WORK_TO_CONVERT = 20, /* a pixel, through doubles */
+    ET_WORK_OF_A_TRIANGLE = 200
 };
+
+/* Of one instruction of a user's shader, on one lane. */
+#define ET_WORK_OF_A_STEP 0.25
 
 /* Of running those passes for the regions of the failed buffers, or with NULL for the whole. */
 double et_work_of_passes(const et_search *search, const et_settings *settings, et_pass_set passes,
+                         const et_regions *regions);
+/* The same without the steps of users' shaders, which are counted as they run. */
+double et_work_unmetered(const et_search *search, const et_settings *settings, et_pass_set passes,
                          const et_regions *regions);
 /* Whether one trial on a sample would take the time of many others, as that of a far wider flood does. */
 bool et_search_cannot_afford(const et_search *search, double work, const et_regions *sample);
@@ -230,8 +279,13 @@ static inline double et_search_pixels(const et_search *search, const et_regions 
 
 /* trial.c: running a guess. */
 
-/* Judges the regions, or with NULL the whole, which also gives states. False if the guess makes no sense. */
+/* Judges the regions, or with NULL the whole. The whole and the survey also give states. False if the guess
+ * makes no sense. */
 bool et_trial_run(et_search *search, et_trial *trial, const et_guess *guess, const et_regions *regions);
+/* Makes the first trial out of the judgements that the search began with. */
+void et_trial_adopt(et_search *search, const et_judgement judgements[ET_BUFFER_CAPACITY]);
+/* Finishes the inputs that a guess changes, so that others can be made from them. */
+void et_guess_complete_inputs(et_search *search, const et_guess *guess);
 /* Whether the whole that was judged has no failure, and then what keeps that from being conclusive. */
 bool et_trial_is_legal(const et_trial *trial);
 et_doubt_kind et_trial_doubt(et_search *search, const et_trial *trial);
@@ -240,6 +294,16 @@ void et_trial_release(et_trial *trial);
 /* For bounders: gives the call an output of its own, if it has none yet, and runs the pass on the regions. */
 et_status et_trial_call(et_search *search, et_trial *trial, et_pass pass, et_pass_call *call,
                         et_buffer output, et_format format, const et_regions *regions);
+
+/* thinning.c */
+
+/* Makes the trial's `thinned` the call's scene, less most of the triangles that miss the regions. */
+et_status et_scene_thin(et_search *search, et_trial *trial, const et_pass_call *call,
+                        const et_regions *regions);
+
+/* survey.c */
+
+void et_survey_lay_out(et_search *search);
 
 /* search.c: weighing a guess. */
 
@@ -255,8 +319,8 @@ void et_guess_try_however_wide(et_search *search);
 void et_guess_try_as_mask(et_search *search);
 /* Offers a guess that does no more than widen the ranges, as the closest and never as a cause. */
 void et_guess_try_as_excuse(et_search *search);
-/* Tries a guess on the whole, and draws a sample from its failures. False if it is no better than the
- * original. */
+/* Tries a guess on the survey or the whole, and draws a sample from its failures. False if it is no better
+ * than the original. */
 bool et_search_examine(et_search *search, const et_guess *guess, et_sample *sample);
 /* Makes an examined guess the base. False if it makes no sense. */
 bool et_search_assume(et_search *search, const et_guess *guess, const et_sample *sample);

@@ -22,6 +22,7 @@ struct et_transform {
     double numbers[4];             /* for the map, */
     et_rect area;
     et_image image;
+    double key;
 };
 
 /* The two bounds of an image. Known values have the same image twice. */
@@ -34,13 +35,14 @@ static inline bool et_transform_moves(const et_transform *transform)
     return transform->flips_rows || transform->flips_columns || transform->dx || transform->dy;
 }
 
-/* The values of an input within `area`, as a shader would read them. No pixel moves. */
-void et_transform_input(const et_transform *transform, const et_range_image *from, const et_range_image *to,
-                        et_rect area);
+/* The values of an input, as a shader would read them. A transform that moves pixels does nothing else, and
+ * repeats the border; `to` may then have any size. `regions` may be NULL, for every pixel. */
+void et_transform_input(et_context *context, const et_transform *transform, const et_range_image *from,
+                        const et_range_image *to, const et_regions *regions);
 
-/* The bounds of an output within `area`, widened by what storing a changed value may add. What enters from
- * beyond the border is undefined. */
-void et_transform_output(const et_transform *transform, const et_range_image *from, const et_range_image *to,
-                         et_rect area);
+/* The bounds of an output, widened by what storing a changed value may add. What enters from beyond the
+ * border is undefined. */
+void et_transform_output(et_context *context, const et_transform *transform, const et_range_image *from,
+                         const et_range_image *to, const et_regions *regions);
 
 #endif

@@ -2,11 +2,24 @@
 #include "check/diagnose/search.h"
 
 #include "base/fail.h"
+#include "base/meter.h"
 #include "check/geometry/geometry.h"
 #include "check/verify/regions.h"
 #include "frame/call.h"
 #include "frame/supplied.h"
 #include "image/texel.h"
+
+#include <math.h>
+
+enum {
+    HUGE_PAGE = 2 << 20
+};
+
+/* The probe is one too. */
+static bool is_sample(const et_search *search, const et_regions *regions)
+{
+    return regions && regions->rects == search->sample.runs;
+}
 
 static bool has_output_transform(const et_guess *guess)
 {
@@ -25,6 +38,7 @@ static et_status plan(et_search *search, et_trial *trial, et_buffer_set judged)
         inputs.supplied.of[search->buffer] = (et_image){0};
     }
     trial->ranges.filters_centres = search->filters_centres;
+    trial->ranges.is_guess = true;
     ET_TRY(et_ranges_plan(&trial->ranges, search->given->context, &inputs, judged, NULL));
     trial->actual = guess->maps_unrounded ? search->given->inputs.supplied : trial->ranges.inputs.supplied;
     const et_image *shape = &trial->ranges.plan.shapes.of[search->buffer];
@@ -44,12 +58,28 @@ static et_buffer_set changed_inputs(et_search *search, const et_trial *trial)
     et_buffer_set changed = et_images_present(&trial->guess->seen.lower);
     ET_EACH_BUFFER (buffer, et_images_present(&trial->ranges.inputs.supplied)) {
         const et_image *given = &search->given->inputs.supplied.of[buffer];
-        if (trial->ranges.inputs.supplied.of[buffer].format != given->format) {
-            changed |= ET_BIT(buffer);
+        const et_image *restored = &trial->ranges.inputs.supplied.of[buffer];
+        changed |= restored->format != given->format ? ET_BIT(buffer) : 0;
+        if (restored->data != given->data)
             search->work += 3.0 * ET_WORK_TO_CONVERT * given->width * given->height;
-        }
     }
     return changed;
+}
+
+/* A format concerns its buffer's writer, and through the buffer those that read it. That of depth is also the
+ * depth test's. */
+static et_pass_set affected_passes(const et_settings *guessed, const et_settings *declared)
+{
+    et_settings others = *guessed;
+    et_pass_set writers = 0;
+    for (et_buffer buffer = 0; buffer < ET_BUFFER_CAPACITY; buffer++) {
+        if (others.formats[buffer] == declared->formats[buffer] || buffer == ET_BUFFER_DEPTH)
+            continue;
+        others.formats[buffer] = declared->formats[buffer];
+        const et_pass writer = et_buffer_writer(guessed, buffer);
+        writers |= writer == ET_PASS_COUNT ? 0 : ET_BIT(writer);
+    }
+    return writers | et_settings_affect(&others, declared);
 }
 
 /* Lends the given bounds of what the guess leaves as it was, and returns the passes that must run. */
@@ -59,10 +89,10 @@ static et_pass_set lend_unchanged(et_search *search, et_trial *trial)
     const et_settings *declared = search->given->inputs.settings;
     const et_bounds *given = &search->given->bounds;
     et_ranges *ranges = &trial->ranges;
-    et_pass_set affected = et_settings_affect(&guess->settings, declared), passes = 0;
+    et_pass_set affected = affected_passes(&guess->settings, declared), passes = 0;
     if (guess->settings.verify.allow != declared->verify.allow)
         affected = ~(et_pass_set)0;
-    if (guess->maps_unrounded || guess->scene != search->given->inputs.scene)
+    if (guess->maps_unrounded || guess->remaker || guess->scene != search->given->inputs.scene)
         affected |= ET_BIT(search->pass);
     const et_buffer_set seen = et_images_present(&guess->seen.lower);
     et_buffer_set changed = changed_inputs(search, trial);
@@ -106,21 +136,66 @@ static et_status trace_regions(et_trial *trial, const et_regions *regions, et_re
     }
     const et_regions mirrored = *traced = (et_regions){rects, regions->count, size};
     const int margin = et_max(et_max(output->dx, -output->dx), et_max(output->dy, -output->dy));
-    return !margin || et_regions_around(&mirrored, margin, &trial->cells, &trial->rects, traced)
+    return !margin || et_regions_around(&mirrored, (et_size){margin, margin}, &trial->rects, traced)
                ? ET_OK
                : ET_ERROR_MEMORY;
 }
 
-static et_status transform_output(et_trial *trial, et_buffer buffer, const et_regions *regions)
+/* With the room that et_fresh_image() would ask for. */
+static bool reserve_sparse_image(et_block *block, const et_image *shape)
 {
-    const et_range_image from = {trial->bounds.lower.of[buffer], trial->bounds.upper.of[buffer]};
-    et_image *lower = &trial->bounds.lower.of[buffer], *upper = &trial->bounds.upper.of[buffer];
-    ET_TRY(et_image_in_block(&trial->lower[buffer], trial->actual.of[buffer], lower, NULL));
-    ET_TRY(et_image_in_block(&trial->upper[buffer], trial->actual.of[buffer], upper, NULL));
-    for (int i = 0; i < (regions ? regions->count : 1); i++)
-        et_transform_output(&trial->guess->output, &from, &(et_range_image){*lower, *upper},
-                            regions ? regions->rects[i] : image_rect(lower));
+    const size_t bytes =
+        (size_t)shape->width * (size_t)shape->height * (size_t)et_format_describe(shape->format)->bytes;
+    return et_block_reserve_sparse(block, bytes < HUGE_PAGE && 2 * bytes > HUGE_PAGE ? HUGE_PAGE : bytes);
+}
+
+/* For the bounds that the passes will write in a few regions. */
+static et_status reserve_sparse_bounds(et_trial *trial, et_pass_set passes)
+{
+    et_ranges *ranges = &trial->ranges;
+    ET_EACH_BUFFER (buffer, ranges->plan.computed) {
+        const et_image *shape = &ranges->plan.shapes.of[buffer];
+        if ((passes & ET_BIT(et_buffer_writer(&trial->settings, buffer))) &&
+            !(reserve_sparse_image(&ranges->lower[buffer], shape) &&
+              reserve_sparse_image(&ranges->upper[buffer], shape)))
+            return ET_ERROR_MEMORY;
+    }
     return ET_OK;
+}
+
+static et_status transform_outputs(et_search *search, et_trial *trial, const et_regions *regions)
+{
+    ET_EACH_BUFFER (buffer, has_output_transform(trial->guess) ? search->failed : 0) {
+        const et_image *shape = &trial->actual.of[buffer];
+        et_image *lower = &trial->bounds.lower.of[buffer], *upper = &trial->bounds.upper.of[buffer];
+        const et_range_image from = {*lower, *upper};
+        if (regions && !(reserve_sparse_image(&trial->lower[buffer], shape) &&
+                         reserve_sparse_image(&trial->upper[buffer], shape)))
+            return ET_ERROR_MEMORY;
+        ET_TRY(et_image_in_block(&trial->lower[buffer], *shape, lower, NULL));
+        ET_TRY(et_image_in_block(&trial->upper[buffer], *shape, upper, NULL));
+        et_transform_output(search->given->context, &trial->guess->output, &from,
+                            &(et_range_image){*lower, *upper}, regions);
+        search->work += 2 * ET_WORK_TO_CONVERT * et_search_pixels(search, regions);
+    }
+    return ET_OK;
+}
+
+/* `regions` are those of the input, or NULL. */
+static void make_input(et_search *search, et_changed_input *input, const et_regions *regions)
+{
+    et_transform_input(search->given->context, &input->transform, &input->from, &input->to, regions);
+    input->is_whole = !regions;
+    search->work +=
+        (et_transform_moves(&input->transform) ? ET_WORK_TO_COPY : ET_WORK_TO_CONVERT) *
+        (regions ? et_regions_area(regions) : (double)input->to.lower.width * input->to.lower.height);
+}
+
+void et_guess_complete_inputs(et_search *search, const et_guess *guess)
+{
+    for (et_changed_input *input = guess->changed; input; input = input->next)
+        if (!input->is_whole)
+            make_input(search, input, NULL);
 }
 
 /* Makes the inputs that the guess changes, as far as the passes read them for the regions. */
@@ -132,18 +207,42 @@ static et_status make_changed_inputs(et_search *search, et_trial *trial, const e
     for (et_changed_input *input = trial->guess->changed; input; input = input->next) {
         if (input->is_whole)
             continue;
-        const et_rect whole = image_rect(&input->to.lower);
-        const int margin = margins[input->buffer];
-        et_regions read = {&whole, 1, et_image_size(&input->to.lower)};
-        input->is_whole = !regions || trial->guess->bounder || margin >= et_min(whole.x1, whole.y1) / 8;
-        if (!input->is_whole &&
-            !et_regions_around(regions, margin + 2, &trial->ranges.cells, &trial->ranges.rects, &read))
+        const int margin = margins[input->buffer] + 2;
+        et_regions read = {.size = et_image_size(&input->to.lower)};
+        const bool is_whole =
+            !regions || trial->guess->bounder || margin >= et_min(read.size.width, read.size.height) / 8;
+        if (!is_whole && !et_regions_around(regions, (et_size){margin, margin}, &trial->ranges.rects, &read))
             return ET_ERROR_MEMORY;
-        for (int i = 0; i < read.count; i++)
-            et_transform_input(&input->transform, &input->from, &input->to, read.rects[i]);
-        search->work += ET_WORK_TO_CONVERT * et_regions_area(&read);
+        make_input(search, input, is_whole ? NULL : &read);
     }
     return ET_OK;
+}
+
+/* Gives the ranges the scene as the guess has it, as far as the regions show it. */
+static et_status make_scene(et_search *search, et_trial *trial, const et_regions *regions)
+{
+    et_pass_call call;
+    ET_TRY(et_pass_call_make(search->given->context, &trial->settings, trial->guess->scene,
+                             trial->ranges.plan.size, NULL, 0, &call, NULL));
+    if (regions) {
+        ET_TRY(et_scene_thin(search, trial, &call, regions));
+        call.scene = &trial->thinned;
+    }
+    trial->ranges.inputs.scene =
+        trial->guess->remaker ? trial->guess->remaker(search, trial, &call) : call.scene;
+    return search->status;
+}
+
+/* Runs the passes for those regions of the failed buffers, before any transform of the output. */
+static et_status run_passes(et_search *search, et_trial *trial, et_pass_set passes, bool uses_scene,
+                            const et_regions *regions)
+{
+    if (uses_scene)
+        ET_TRY(make_scene(search, trial, regions));
+    ET_TRY(make_changed_inputs(search, trial, regions));
+    if (regions)
+        ET_TRY(reserve_sparse_bounds(trial, passes));
+    return et_ranges_compute_passes(&trial->ranges, passes, regions, NULL);
 }
 
 static et_status bound(et_search *search, et_trial *trial, et_pass_set passes, const et_regions *regions)
@@ -152,16 +251,12 @@ static et_status bound(et_search *search, et_trial *trial, et_pass_set passes, c
     et_regions traced;
     if (regions)
         ET_TRY(trace_regions(trial, regions, &traced));
-    ET_TRY(make_changed_inputs(search, trial, regions ? &traced : NULL));
-    ET_TRY(et_ranges_compute_passes(&trial->ranges, passes, regions ? &traced : NULL, NULL));
+    const bool uses_scene = et_search_draws(search) && (passes || guess->bounder);
+    ET_TRY(run_passes(search, trial, passes, uses_scene, regions ? &traced : NULL));
     trial->bounds = trial->ranges.bounds;
     if (guess->bounder)
         ET_TRY(guess->bounder(search, trial, regions ? &traced : NULL));
-    ET_EACH_BUFFER (buffer, has_output_transform(guess) ? search->failed : 0) {
-        ET_TRY(transform_output(trial, buffer, regions));
-        search->work += 4 * ET_WORK_TO_CONVERT * et_search_pixels(search, regions);
-    }
-    return ET_OK;
+    return transform_outputs(search, trial, regions);
 }
 
 /* The trial's ranges, with the failed buffers and their bounds as they are finally judged. */
@@ -181,13 +276,25 @@ static et_ranges as_judged(const et_search *search, const et_trial *trial)
 static et_status mask_unjudged(et_search *search, et_trial *trial)
 {
     const et_image *given = &search->results[search->buffer].mask;
-    trial->mask = et_pool_image(search, &trial->memory, search->size, ET_FORMAT_R8);
+    trial->mask = et_pool_zeros(search, &trial->memory, search->size, ET_FORMAT_R8);
     if (!trial->mask.data)
         return ET_ERROR_MEMORY;
-    memset(trial->mask.data, 0, (size_t)trial->mask.stride * (size_t)trial->mask.height);
     if (given->data)
         ET_TRY(et_image_convert(given, &trial->mask, NULL));
     return et_mask_unjudged(&trial->ranges, &trial->mask, NULL);
+}
+
+static void add_up(et_trial *trial, et_buffer_set judged)
+{
+    trial->total = (et_tally){0};
+    ET_EACH_BUFFER (buffer, judged) {
+        et_tally tally = trial->judgements[buffer].tally;
+        const et_format_info *format = et_format_describe(trial->actual.of[buffer].format);
+        const double unit = format->kind == ET_KIND_FLOAT ? 1 : et_texel_step(format, 0, 0.5);
+        tally.excess *= unit;
+        tally.width *= unit;
+        et_tally_add(&trial->total, &tally);
+    }
 }
 
 static et_status judge(et_search *search, et_trial *trial, et_buffer_set judged, const et_regions *regions)
@@ -202,65 +309,103 @@ static et_status judge(et_search *search, et_trial *trial, et_buffer_set judged,
             judgement->mask = trial->mask;
         judgement->channels =
             et_min(judgement->channels, et_format_describe(trial->actual.of[buffer].format)->channels);
-        if (!regions)
-            ET_TRY(et_image_in_block(&trial->states[buffer], search->results[buffer].states,
-                                     &judgement->states, NULL));
+        if (is_sample(search, regions))
+            continue;
+        et_image *states = &judgement->states;
+        ET_TRY(et_fresh_image(&trial->states[buffer], search->results[buffer].states, states, NULL));
+        if (regions)
+            memset(states->data, 0, (size_t)states->stride * (size_t)states->height);
     }
     const et_ranges ranges = as_judged(search, trial);
     ET_TRY((trial->bounds.lower.of[search->buffer].data ? et_judge_bounded : et_judge_pass)(
         &ranges, search->pass, regions, trial->judgements, NULL));
-    trial->total = (et_tally){0};
-    ET_EACH_BUFFER (buffer, judged) {
-        et_tally tally = trial->judgements[buffer].tally;
-        const et_format_info *format = et_format_describe(trial->actual.of[buffer].format);
-        const double unit = format->kind == ET_KIND_FLOAT ? 1 : et_texel_step(format, 0, 0.5);
-        tally.excess *= unit;
-        tally.width *= unit;
-        et_tally_add(&trial->total, &tally);
-    }
+    add_up(trial, judged);
     return ET_OK;
 }
 
 static et_status run(et_search *search, et_trial *trial, const et_regions *regions)
 {
     const et_guess *guess = trial->guess;
-    const bool by_scene = et_is_judged_from_scene(&guess->settings, search->pass) && !guess->is_bounded &&
-                          !guess->bounder && !has_output_transform(guess);
-    const et_buffer_set judged =
-        guess->bounder || has_output_transform(guess) ? search->failed : search->judged;
+    const bool is_bounded = guess->is_bounded || guess->bounder || has_output_transform(guess);
+    const bool by_scene = et_is_judged_from_scene(&guess->settings, search->pass) && !is_bounded;
+    const et_buffer_set judged = is_bounded ? search->failed : search->judged;
     const et_status planned = plan(search, trial, judged);
-    const et_pass_set passes = planned == ET_OK ? lend_unchanged(search, trial) : 0;
-    const double work =
-        et_work_of_passes(search, &trial->settings, passes, planned == ET_OK ? regions : &(et_regions){0});
-    if (regions && et_search_cannot_afford(search, work, regions)) {
+    /* What is judged from the scene has no bounds to lend. */
+    const et_pass_set own = by_scene ? ET_BIT(search->pass) : 0,
+                      passes = planned == ET_OK ? lend_unchanged(search, trial) | own : 0;
+    const et_regions *priced = planned == ET_OK ? regions : &(et_regions){0};
+    if (is_sample(search, regions) &&
+        et_search_cannot_afford(search, et_work_of_passes(search, &trial->settings, passes, priced),
+                                regions)) {
         search->was_cut_short = true;
         return ET_ERROR_LIMIT;
     }
-    search->work += work;
+    search->work += et_work_unmetered(search, &trial->settings, passes, priced);
     ET_TRY(planned);
     trial->bounds = (et_bounds){0};
     trial->mask = (et_image){0};
-    if (!by_scene) {
-        ET_TRY(bound(search, trial, passes, regions));
-        return judge(search, trial, judged, regions);
-    }
-    if (!(passes & ET_BIT(search->pass))) /* there are no bounds to lend */
-        search->work += et_work_of_passes(search, &trial->settings, ET_BIT(search->pass), regions);
-    ET_TRY(make_changed_inputs(search, trial, regions));
-    ET_TRY(et_ranges_compute_passes(&trial->ranges, passes & ~ET_BIT(search->pass), NULL, NULL));
+    ET_TRY(by_scene ? run_passes(search, trial, passes & ~own, true, regions)
+                    : bound(search, trial, passes, regions));
     return judge(search, trial, judged, regions);
+}
+
+/* The bounds that a guess would leave in its trial, if they are the base's own. */
+static et_held_bounds held_after(const et_search *search, const et_guess *guess, const et_regions *regions)
+{
+    if (!guess->only_maps_base || guess->bounder || !is_sample(search, regions))
+        return (et_held_bounds){0};
+    return (et_held_bounds){search->base_number, regions->count, guess->maps_unrounded,
+                            search->filters_centres};
+}
+
+static bool holds(const et_trial *trial, et_held_bounds needed)
+{
+    const et_held_bounds *held = &trial->held;
+    return needed.runs && needed.runs <= held->runs && needed.base_number == held->base_number &&
+           needed.is_unrounded == held->is_unrounded && needed.filters_centres == held->filters_centres;
+}
+
+static et_status map_held_bounds(et_search *search, et_trial *trial, const et_regions *regions)
+{
+    search->work += et_work_unmetered(search, &trial->settings, 0, regions);
+    trial->bounds = trial->ranges.bounds;
+    ET_TRY(transform_outputs(search, trial, regions));
+    return judge(search, trial, search->failed, regions);
 }
 
 bool et_trial_run(et_search *search, et_trial *trial, const et_guess *guess, const et_regions *regions)
 {
     if (guess->is_refused || guess->clause_count > ET_MAX_MISTAKES || et_search_is_over(search))
         return false;
-    et_pool_release(&trial->memory);
     trial->guess = guess;
-    const et_status status = run(search, trial, regions);
+    const et_held_bounds needed = held_after(search, guess, regions);
+    const double work = search->work, steps = et_context_steps(search->given->context);
+    et_status status;
+    if (holds(trial, needed)) {
+        status = map_held_bounds(search, trial, regions);
+    } else {
+        et_pool_release(&trial->memory);
+        status = run(search, trial, regions);
+        trial->held = status == ET_OK ? needed : (et_held_bounds){0};
+    }
+    search->work += ET_WORK_OF_A_STEP * (et_context_steps(search->given->context) - steps);
+    const double set_aside = regions ? 0 : fmin(search->work - work, search->for_wholes);
+    search->for_wholes -= set_aside;
+    search->budget += set_aside;
     if (status == ET_ERROR_MEMORY)
         search->status = status;
     return status == ET_OK;
+}
+
+void et_trial_adopt(et_search *search, const et_judgement judgements[ET_BUFFER_CAPACITY])
+{
+    et_trial *first = &search->first;
+    first->actual = search->given->inputs.supplied;
+    if (!et_is_judged_from_scene(&search->original.settings, search->pass))
+        first->bounds = search->given->bounds;
+    ET_EACH_BUFFER (buffer, search->judged)
+        first->judgements[buffer] = judgements[buffer];
+    add_up(first, search->judged);
 }
 
 bool et_trial_is_legal(const et_trial *trial)
@@ -291,8 +436,8 @@ void et_trial_release(et_trial *trial)
         et_block_release(&trial->upper[buffer]);
     }
     et_block_release(&trial->mirrored);
-    et_block_release(&trial->cells);
     et_block_release(&trial->rects);
+    et_block_release(&trial->indices);
 }
 
 et_status et_trial_call(et_search *search, et_trial *trial, et_pass pass, et_pass_call *call,

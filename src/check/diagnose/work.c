@@ -12,18 +12,19 @@ enum {
     WORK_OF_A_RUN = 16, /* pixels that a region costs beside its own */
     WORK_OF_A_TAP = 7,
     WORK_OF_A_FLOOD_STEP = 3,
+    WORK_OF_AN_EXACT_PIXEL = 12, /* of the exact transform, */
+    EXACT_GROUP_PIXELS = 1024,   /* which finds about so many for a run */
     WORK_OF_A_DRAWN_PIXEL = 60,
-    WORK_OF_A_DRAWN_RUN = 50000,
-    WORK_OF_A_TRIANGLE = 200,
-    WORK_TO_SKIP_A_TRIANGLE = 20,
+    WORK_OF_A_DRAWN_RUN = 15000,
     WORK_TO_TRANSLATE_A_WORD = 200,
-    WORDS_OF_UNIT_WORK = 2, /* for a pixel of a user's shader, whose loops are not counted */
     WORK_OF_ANY_OTHER_PIXEL = 20,
     FACTOR_OF_LINEAR_CENTRES = 4
 };
 
 /* A fixed part, which lets a small frame try every guess, and some trials of the whole. */
 static const double BUDGET = 0.55e9, BUDGET_OF_WHOLES = 4.5;
+/* Of those, where a scene is drawn in a large frame. Its samples cost far less there than in a small one. */
+static const double WHOLES_SET_ASIDE = 3.5;
 /* No guess gets more than one part in so many, unless it costs less than so many usual ones. */
 static const double DEAREST_PART = 16;
 /* To prove a cause takes a few trials of the whole for each of its mistakes. */
@@ -36,14 +37,13 @@ static double frame_pixels(const et_search *search)
 
 static double work_to_draw(const et_search *search, const et_regions *regions)
 {
-    const et_scene *scene = search->given->inputs.scene;
-    double triangles = 0;
-    for (size_t i = 0; i < scene->draw_count; i++)
-        triangles += scene->draws[i].mesh.triangle_count;
-    const double whole = WORK_OF_A_DRAWN_PIXEL * frame_pixels(search) + WORK_OF_A_TRIANGLE * triangles;
+    const double triangles = (double)et_triangle_count(search->given->inputs.scene);
+    const double whole = WORK_OF_A_DRAWN_PIXEL * frame_pixels(search) + ET_WORK_OF_A_TRIANGLE * triangles;
     if (!regions)
         return whole;
-    return WORK_TO_SKIP_A_TRIANGLE * triangles + fmin(whole, (double)WORK_OF_A_DRAWN_RUN * regions->count);
+    /* Thinning the scene adds the cost of the triangles. */
+    return fmin(whole, (double)WORK_OF_A_DRAWN_RUN * regions->count +
+                           WORK_OF_A_DRAWN_PIXEL * et_regions_area(regions));
 }
 
 /* SSAO at another size than the frame's is bounded for each, as in ssao_ties.c. */
@@ -63,7 +63,7 @@ static double work_of_pass(const et_search *search, const et_settings *settings,
 {
     const et_pass_info *info = et_pass_describe(pass);
     if (info->draws_scene)
-        return work_to_draw(search, pass == search->pass ? regions : NULL);
+        return work_to_draw(search, et_search_draws(search) ? regions : NULL);
     /* What is carried is computed some rows around the regions too. */
     const double runs = regions ? regions->count * (pass == search->pass ? 1 : 8) : 0;
     const double whole = et_search_pixels(search, NULL);
@@ -73,15 +73,16 @@ static double work_of_pass(const et_search *search, const et_settings *settings,
     if (draw) {
         const double words =
             (double)(draw->vertex.word_count + draw->fragment.word_count + draw->compute.word_count);
-        return words *
-               (WORK_TO_TRANSLATE_A_WORD + (pass == search->pass ? pixels : whole) / WORDS_OF_UNIT_WORK);
+        return words * WORK_TO_TRANSLATE_A_WORD +
+               WORK_OF_ANY_OTHER_PIXEL * (pass == search->pass ? pixels : whole);
     }
     if (pass == ET_PASS_SSAO) {
         const int taps = settings->ssao.kernel.rows ? settings->ssao.kernel.rows : settings->ssao.samples;
-        /* It decodes the whole of its input first. */
-        return (WORK_OF_A_TAP * (taps + 4) * pixels + frame_pixels(search) / 4) *
+        return WORK_OF_A_TAP * (taps + 4) * pixels *
                (with_excuses ? ways_to_break_ties(search, settings) : 1);
     }
+    if (pass == ET_PASS_FLOOD && settings->flood.method == ET_FLOOD_EXACT)
+        return whole / 2 + WORK_OF_AN_EXACT_PIXEL * fmin(pixels + runs * EXACT_GROUP_PIXELS, whole);
     if (pass == ET_PASS_FLOOD) {
         et_flood_stages stages;
         et_flood_stages_fill(&settings->flood, &stages);
@@ -105,17 +106,42 @@ static double work_of(const et_search *search, const et_settings *settings, et_p
     return work;
 }
 
-double et_work_of_passes(const et_search *search, const et_settings *settings, et_pass_set passes,
+double et_work_unmetered(const et_search *search, const et_settings *settings, et_pass_set passes,
                          const et_regions *regions)
 {
     return work_of(search, settings, passes, regions, true);
 }
 
+/* A draw is expected to take as many steps a pixel as it did when it was checked. It runs whole quads. */
+static double work_of_steps(const et_search *search, et_pass_set passes, const et_regions *regions)
+{
+    const double share = fmin(2 * et_search_pixels(search, regions) / et_search_pixels(search, NULL), 1);
+    double steps = 0;
+    for (et_pass pass = ET_PASS_FIRST_DRAW; pass < ET_PASS_CAPACITY; pass++)
+        steps += passes & ET_BIT(pass) ? search->given->steps[pass] * (pass == search->pass ? share : 1) : 0;
+    return ET_WORK_OF_A_STEP * steps;
+}
+
+double et_work_of_passes(const et_search *search, const et_settings *settings, et_pass_set passes,
+                         const et_regions *regions)
+{
+    return work_of(search, settings, passes, regions, true) + work_of_steps(search, passes, regions);
+}
+
+/* A scene that is only carried to a screen-space pass is not drawn again. */
+static et_pass_set repeated_passes(const et_search *search)
+{
+    et_pass_set passes = search->passes;
+    for (et_pass pass = 0; pass < ET_PASS_COUNT && !et_search_draws(search); pass++)
+        passes &= et_pass_describe(pass)->draws_scene ? ~ET_BIT(pass) : passes;
+    return passes;
+}
+
 bool et_search_cannot_afford(const et_search *search, double work, const et_regions *sample)
 {
     return work > search->budget / DEAREST_PART &&
-           work >
-               DEAREST_PART * et_work_of_passes(search, &search->original.settings, search->passes, sample);
+           work > DEAREST_PART *
+                      et_work_of_passes(search, &search->original.settings, repeated_passes(search), sample);
 }
 
 void et_search_set_budget(et_search *search)
@@ -125,7 +151,11 @@ void et_search_set_budget(et_search *search)
     const double fixed =
         BUDGET *
         (search->passes & ET_BIT(ET_PASS_SSAO) ? fmax(ways_to_break_ties(search, settings) / 4, 1) : 1);
-    search->budget = fixed + BUDGET_OF_WHOLES * work_of(search, settings, search->passes, NULL, false);
+    const double whole =
+        work_of(search, settings, search->passes, NULL, false) + work_of_steps(search, search->passes, NULL);
+    search->for_wholes =
+        et_search_draws(search) && search->survey.regions.count ? WHOLES_SET_ASIDE * whole : 0;
+    search->budget = fixed + BUDGET_OF_WHOLES * whole - search->for_wholes;
     search->encouragement = fixed / 2;
-    search->reserve = fixed + RESERVE_OF_WHOLES * work_of(search, settings, search->passes, NULL, true);
+    search->reserve = fixed + RESERVE_OF_WHOLES * et_work_of_passes(search, settings, search->passes, NULL);
 }

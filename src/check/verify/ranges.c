@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "base/float_mode.h"
+#include "base/meter.h"
 #include "check/geometry/geometry.h"
 #include "check/verify/regions.h"
 #include "frame/call.h"
@@ -101,7 +102,6 @@ void et_ranges_release(et_ranges *ranges)
         et_block_release(&ranges->lower[buffer]);
         et_block_release(&ranges->upper[buffer]);
     }
-    et_block_release(&ranges->cells);
     et_block_release(&ranges->rects);
 }
 
@@ -111,6 +111,7 @@ et_status et_ranges_call(const et_ranges *ranges, et_pass pass, et_pass_call *ca
     ET_TRY(et_pass_call_make(ranges->context, inputs->settings, inputs->scene, ranges->plan.size,
                              &inputs->supplied, 0, call, error));
     call->pass = pass;
+    call->is_guess = ranges->is_guess;
     call->shapes = &ranges->plan.shapes;
     ET_EACH_BUFFER (buffer, ranges->plan.reads[pass]) {
         const et_image known = inputs->supplied.of[buffer];
@@ -163,11 +164,13 @@ et_status et_ranges_compute(et_ranges *ranges, et_pass pass, et_buffer_set outpu
     }
     const et_pass_info *info = et_pass_describe(pass);
     const et_isa isa = et_context_isa(ranges->context);
-    if (call.settings->verify.allow == ET_ALLOW_EXACT)
-        return et_pass_call_run(pass, info->exact[isa], &call, error);
-    if (info->draws_scene)
+    const bool is_exact = call.settings->verify.allow == ET_ALLOW_EXACT;
+    if (info->draws_scene && !is_exact)
         return et_geometry_bounds(pass, &call, error);
-    return et_pass_call_run(pass, info->range[isa], &call, error);
+    const double before = et_context_steps(ranges->context);
+    ET_TRY(et_pass_call_run(pass, is_exact ? info->exact[isa] : info->range[isa], &call, error));
+    ranges->steps[pass] = et_context_steps(ranges->context) - before;
+    return ET_OK;
 }
 
 static et_size output_size(const et_ranges *ranges, et_pass pass)
@@ -197,9 +200,11 @@ void et_ranges_margins(const et_ranges *ranges, et_pass_set passes, int margins[
                           to = et_image_size(&ranges->plan.shapes.of[input]);
             const int scale =
                 et_max(et_divide_up(to.width, from.width), et_divide_up(to.height, from.height));
-            const int footprint = info->footprint ? info->footprint(settings) : 0;
-            const int margin =
-                margin_of(ranges, reader, margins) * scale + footprint + ranges->filters_centres;
+            const int footprint = info->read_in_place & ET_BIT(input) ? scale + 1
+                                  : info->footprint                   ? info->footprint(settings)
+                                                                      : 0;
+            const int margin = margin_of(ranges, reader, margins) * scale +
+                               et_max(footprint, !et_same_size(from, to)) + ranges->filters_centres;
             margins[input] = et_min(et_max(margins[input], margin), ET_MAX_SIDE);
         }
 }
@@ -221,7 +226,7 @@ et_status et_ranges_compute_passes(et_ranges *ranges, et_pass_set passes, const 
             continue;
         }
         et_regions near = {.size = output_size(ranges, pass)};
-        if (!et_regions_around(regions, margin, &ranges->cells, &ranges->rects, &near))
+        if (!et_regions_around(regions, (et_size){margin, margin}, &ranges->rects, &near))
             return ET_OUT_OF_MEMORY(error);
         ET_TRY(et_ranges_compute(ranges, pass, outputs, &near, error));
     }

@@ -3,15 +3,9 @@
 #define ET_CHECK_VERIFY_RANGES_H
 
 #include "frame/plan.h"
+#include "pass/regions.h"
 
 #include <etalon/verify.h>
-
-/* Parts of an image of some size. They do not overlap. */
-typedef struct et_regions {
-    const et_rect *rects;
-    int count;
-    et_size size;
-} et_regions;
 
 /* Zero is an empty one. It keeps its memory from one plan to the next. */
 typedef struct et_ranges {
@@ -22,10 +16,12 @@ typedef struct et_ranges {
      * a little of the neighbours. The ranges then hold those without it, but are slower. Planning keeps it.
      */
     bool filters_centres;
+    bool is_guess; /* as in et_pass_call. Planning keeps it too */
     et_bounds bounds;
     int written_channels[ET_BUFFER_CAPACITY]; /* of what a draw has bounded, as in et_pass_call; else 0 */
+    double steps[ET_PASS_CAPACITY]; /* that each draw took when it last ran, as base/meter.h counts them */
     et_block restored[ET_BUFFER_CAPACITY], lower[ET_BUFFER_CAPACITY], upper[ET_BUFFER_CAPACITY];
-    et_block cells, rects;
+    et_block rects;
 } et_ranges;
 
 et_status et_ranges_plan(et_ranges *ranges, et_context *context, const et_inputs *inputs,

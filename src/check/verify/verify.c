@@ -26,6 +26,7 @@ typedef struct verification_state {
     et_inputs_room room;
     et_pass_set filtered; /* the passes that were judged with filters_centres */
     et_buffer_set diagnosed;
+    et_judgement judgements[ET_BUFFER_CAPACITY];
     const et_image *mask; /* the caller's, while it waits; may be NULL */
     et_block states[ET_BUFFER_CAPACITY], masks[ET_BUFFER_CAPACITY];
 } verification_state;
@@ -389,6 +390,7 @@ static et_status record(verification_state *state, et_buffer buffer, const et_ju
     const et_ranges *ranges = &state->ranges;
     const et_tally *tally = &judgement->tally;
     et_buffer_result *result = &state->result.buffers[buffer];
+    state->judgements[buffer] = *judgement;
     result->actual = ranges->inputs.supplied.of[buffer];
     result->lower = ranges->bounds.lower.of[buffer];
     result->upper = ranges->bounds.upper.of[buffer];
@@ -461,7 +463,7 @@ static et_status diagnose(verification_state *state, et_error *error)
         const et_buffer_set judged = ranges->plan.computed & et_images_present(&ranges->inputs.supplied) &
                                      et_pass_outputs(ranges->inputs.settings, pass) & ~state->diagnosed;
         ranges->filters_centres = state->filtered & ET_BIT(pass);
-        ET_TRY(et_diagnose(ranges, judged, results, error));
+        ET_TRY(et_diagnose(ranges, judged, state->judgements, results, error));
         state->diagnosed |= judged;
         ET_EACH_BUFFER (buffer, judged) {
             if (results[buffer].verdict != ET_VERDICT_FAIL)

@@ -22,13 +22,11 @@ ET_KERNEL(et_ao_blur)
     et_slot between;
     ET_TRY(stage_make(call, ao, settings->format ? settings->format : blurred->image.format,
                       et_image_size(&blurred->image), &between, error));
-    et_rect needed;
-    const int margin =
-        settings->wrap == ET_WRAP_CLAMP && ao->allowance.centre == 0 ? settings->size : ET_MAX_SIDE;
-    et_pass_call first = call_with_margin(call, &between, margin, &needed);
-    first.trace = NULL;
     const et_size row = {settings->size, 1}, column = {1, settings->size};
     const bool x_is_first = settings->draws == ET_AO_BLUR_X_THEN_Y;
+    et_pass_call first = *call;
+    first.trace = NULL;
+    ET_TRY(call_add_margin(&first, &between, x_is_first ? column : row, error));
     ET_TRY(run_draw(&(ao_blur_draw){&first, ao, &between, x_is_first ? row : column}, error));
     return run_draw(&(ao_blur_draw){call, &between, blurred, x_is_first ? column : row}, error);
 }

@@ -168,7 +168,7 @@ static void downsample(const blur_draw *draw)
     const et_size tile = {et_divide_up(DOWNSAMPLE_TEXELS, factor * ET_MAX_LANES) * ET_MAX_LANES,
                           et_divide_up(DOWNSAMPLE_ROWS, factor)};
     const et_tiling tiling = {et_image_size(&draw->target->image), tile, 0.4 * factor * factor};
-    et_for_each_tile(draw->call->context, tiling, downsample_tile, draw);
+    et_for_each_output_tile(draw->call, tiling, downsample_tile, draw);
 }
 
 /* The pixels that the taps of `rect` read. */
@@ -340,7 +340,10 @@ ET_SHORTCUT(et_blur_fast, const et_pass_call *call, const et_blur_taps *taps)
         if (!memory)
             return ET_SHORTCUT_OUT_OF_MEMORY;
         smaller = blur_stage(call, size, memory);
-        downsample(&(blur_draw){.call = call, .source = silhouette, .target = &smaller});
+        et_pass_call wider = *call;
+        if (call_add_margin(&wider, &smaller, reach_from(&settings->axes, 0, taps->radius), NULL) != ET_OK)
+            return ET_SHORTCUT_OUT_OF_MEMORY;
+        downsample(&(blur_draw){.call = &wider, .source = silhouette, .target = &smaller});
         job.whole.source = &smaller;
     }
     et_for_each_output_tile(call, (et_tiling){size, strip, 0.5 + 0.2 * taps->radius}, blur_strip, &job);

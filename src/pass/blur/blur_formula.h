@@ -111,6 +111,15 @@ ET_INLINE et_slot blur_stage(const et_pass_call *call, et_size size, char *memor
     return stage_slot(call, &call->buffers[ET_BUFFER_SILHOUETTE], blur_stage_format(call), size, memory);
 }
 
+/* How far the draws from that one on read along each axis. A pair of taps may reach one further. */
+ET_INLINE et_size reach_from(const et_list *axes, int first, int radius)
+{
+    et_size reach = {0, 0};
+    for (int i = first; i < axes->count; i++)
+        *(axes->items[i] == ET_BLUR_ALONG_X ? &reach.width : &reach.height) += radius + 1;
+    return reach;
+}
+
 ET_DECLARE_SHORTCUT(et_blur_fast, const et_pass_call *call, const et_blur_taps *taps);
 
 #endif

@@ -70,9 +70,10 @@ static et_status draw_luminance(const et_pass_call *call, et_slot *luminance, et
     const et_edges_settings *settings = &call->settings->edges;
     const et_slot *albedo = &call->buffers[ET_BUFFER_ALBEDO];
     ET_TRY(stage_make(call, albedo, settings->luminance_format, call->size, luminance, error));
-    et_rect needed;
-    const int margin = albedo->allowance.centre == 0 ? settings->thickness + ET_MAX_LANES + 1 : ET_MAX_SIDE;
-    const et_pass_call first = call_with_margin(call, luminance, margin, &needed);
+    et_pass_call first = *call;
+    ET_TRY(call_add_margin(&first, luminance,
+                           (et_size){settings->thickness + ET_MAX_LANES + 1, settings->thickness + 1},
+                           error));
     et_for_each_output_tile(&first, band_tiling(&luminance->image, 0.5), luminance_tile,
                             &(luminance_draw){call, luminance});
     return ET_OK;

@@ -418,9 +418,21 @@ static void finish_from_afar(group_search *search)
     try_candidates(search);
 }
 
+static bool is_needed(const et_pass_call *call, et_rect group)
+{
+    for (int i = 0; i < call->region_count; i++) {
+        const et_rect part = rect_clipped(call->regions[i], group);
+        if (part.x0 < part.x1 && part.y0 < part.y1)
+            return true;
+    }
+    return !call->regions;
+}
+
 static void transform_group(const void *shared, et_rect group, int worker)
 {
     const exact_job *job = shared;
+    if (!is_needed(job->index.flood->call, group))
+        return;
     worker_memory *memory = &job->workers[worker];
     group_search search = {.job = job,
                            .memory = memory,

@@ -446,6 +446,8 @@ static et_status run_exact_transform(const et_pass_call *call, et_image coverage
         .context = call->context,
         .settings = &settings,
         .size = call->size,
+        .regions = call->regions,
+        .region_count = call->region_count,
         .buffers = {[ET_BUFFER_SILHOUETTE] = {.image = coverage, .upper = coverage, .conversion = conversion},
                     [ET_BUFFER_SEEDS] = {.image = *seeds, .upper = *seeds, .conversion = conversion}}};
     return kernels[et_context_isa(call->context)](&exact, error);

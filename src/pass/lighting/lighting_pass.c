@@ -34,10 +34,11 @@ static et_status draws(et_draw_list *list, et_error *error)
     return ET_OK;
 }
 
-/* Occlusion may have another size, and is then resampled. */
-static int footprint(__attribute__((unused)) const et_settings *settings)
+/* Normals may come from neighbours, and a filter may take in some of theirs. */
+static int footprint(const et_settings *settings)
 {
-    return 1;
+    return settings->normal.source != ET_NORMAL_FROM_BUFFER ||
+           settings->lighting.ao_filter != ET_FILTER_NEAREST;
 }
 
 const et_pass_info et_lighting_pass = {.reads = reads,

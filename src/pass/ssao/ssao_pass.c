@@ -80,6 +80,7 @@ static int footprint(__attribute__((unused)) const et_settings *settings)
 const et_pass_info et_ssao_pass = {.reads = reads,
                                    .check = check,
                                    .footprint = footprint,
+                                   .read_in_place = ET_BIT(ET_BUFFER_NORMAL),
                                    .draws = draws,
                                    .samples_nearest = samples_nearest,
                                    .resamples_surfaces = true,
