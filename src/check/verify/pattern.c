@@ -2,7 +2,9 @@
 #include "check/verify/pattern.h"
 
 #include "base/fail.h"
+#include "base/float_mode.h"
 #include "base/rect.h"
+#include "check/verify/regions.h"
 #include "frame/plan.h"
 #include "settings/settings.h"
 
@@ -20,6 +22,7 @@ enum {
     SILHOUETTE_REACH = 2, /* pixels */
     MAX_LISTED_LINES = 6,
     MEASURED_ROWS = 128,
+    BAND_ROWS = 16,
     RUN = 128
 };
 
@@ -39,6 +42,7 @@ typedef struct surface {
 
 /* All images here have their top row first, as reports count. */
 typedef struct survey {
+    et_context *context;
     et_image states, actual;
     int width, height;
     size_t failures;
@@ -48,11 +52,6 @@ typedef struct survey {
     size_t least_area;
     et_failure_pattern *best;
 } survey;
-
-static bool fails_at(const survey *frame, int x, int y)
-{
-    return ((const uint8_t *)et_image_row(&frame->states, y))[x] & ET_PIXEL_OUTSIDE;
-}
 
 static bool is_nearly_all(size_t part, size_t whole)
 {
@@ -84,12 +83,31 @@ static size_t frame_area(const survey *frame)
     return (size_t)frame->width * (size_t)frame->height;
 }
 
+static size_t failures_among(const uint8_t *states, int x, int end)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    size_t count = 0;
+    for (uint64_t word; x + 8 <= end; x += 8) {
+        memcpy(&word, states + x, sizeof word);
+        count += (word / ET_PIXEL_OUTSIDE & ones) * ones >> 56;
+    }
+    for (; x < end; x++)
+        count += (states[x] & ET_PIXEL_OUTSIDE) != 0;
+    return count;
+}
+
 static size_t failures_in(const survey *frame, et_rect rect)
 {
     size_t count = 0;
-    for (int y = rect.y0; y < rect.y1; y++)
-        for (int x = rect.x0; frame->in_row[y] && x < rect.x1; x++)
-            count += fails_at(frame, x, y);
+    for (int y = rect.y0; y < rect.y1 && rect.x0 < rect.x1; y++) {
+        const uint8_t *row = et_image_row(&frame->states, y);
+        if (!frame->in_row[y])
+            continue;
+        /* Whichever part of the row is the shorter. */
+        count += 2 * (rect.x1 - rect.x0) < frame->width ? failures_among(row, rect.x0, rect.x1)
+                                                        : frame->in_row[y] - failures_among(row, 0, rect.x0) -
+                                                              failures_among(row, rect.x1, frame->width);
+    }
     return count;
 }
 
@@ -155,11 +173,15 @@ static void propose_border(survey *frame)
 
 bool et_holds_only(const et_image *image, et_rect rect, const void *pixel)
 {
-    const size_t bytes = (size_t)et_format_describe(image->format)->bytes;
-    for (int y = rect.y0; y < rect.y1; y++)
-        for (int x = rect.x0; x < rect.x1; x++)
-            if (memcmp((const char *)et_image_row(image, y) + (size_t)x * bytes, pixel, bytes) != 0)
-                return false;
+    const size_t bytes = (size_t)et_format_describe(image->format)->bytes,
+                 rest = (size_t)(rect.x1 - rect.x0 - 1) * bytes;
+    for (int y = rect.y0; y < rect.y1 && rect.x0 < rect.x1; y++) {
+        const char *first = (const char *)et_image_row(image, y) + (size_t)rect.x0 * bytes;
+        /* A constant size needs no call, and each further pixel is held against the one before it. */
+        if ((bytes == 4 ? memcmp(first, pixel, 4) : memcmp(first, pixel, bytes)) != 0 ||
+            (rest && memcmp(first, first + bytes, rest) != 0))
+            return false;
+    }
     return true;
 }
 
@@ -297,13 +319,12 @@ static uint32_t likeliest_object(const survey *frame)
 {
     uint32_t leader = 0;
     size_t lead = 0;
-    const surface *at = frame->surfaces;
     for (int y = 0; y < frame->height; y++)
-        for (int x = 0; x < frame->width; x++, at++)
-            if (fails_at(frame, x, y)) {
-                leader = lead ? leader : at->object;
-                lead = at->object == leader ? lead + 1 : lead - 1;
-            }
+        ET_EACH_FAILURE (x, et_image_row(&frame->states, y), 0, frame->in_row[y] ? frame->width : 0) {
+            const uint32_t object = frame->surfaces[(size_t)y * (size_t)frame->width + (size_t)x].object;
+            leader = lead ? leader : object;
+            lead = object == leader ? lead + 1 : lead - 1;
+        }
     return leader;
 }
 
@@ -312,8 +333,8 @@ static void propose_silhouettes(survey *frame, size_t surfaces)
 {
     size_t elsewhere = 0, area = 0;
     for (int y = 0; y < frame->height; y++) {
-        for (int x = 0; frame->in_row[y] && x < frame->width; x++)
-            elsewhere += fails_at(frame, x, y) && !is_near_silhouette(frame, x, y);
+        ET_EACH_FAILURE (x, et_image_row(&frame->states, y), 0, frame->in_row[y] ? frame->width : 0)
+            elsewhere += !is_near_silhouette(frame, x, y);
         if (!is_nearly_all(frame->failures - elsewhere, frame->failures))
             return;
     }
@@ -359,38 +380,59 @@ static void propose_surfaces(survey *frame)
                 "on the objects, and not on the background");
 }
 
-/* Adds what one buffer says of each pixel. It may be of another size than the buffer that failed. */
+/* A buffer that tells of surfaces. It may be of another size than the one that failed. */
+typedef struct surface_source {
+    const survey *frame;
+    et_buffer buffer;
+    et_image image;
+    bool is_linear;
+    double far;
+} surface_source;
+
+static void read_surface(const surface_source *source, const double texel[4], surface *at)
+{
+    if (source->buffer == ET_BUFFER_ID)
+        at->object = (uint32_t)texel[0];
+    else if (source->buffer == ET_BUFFER_POSITION)
+        *at = (surface){texel[2] != 0, (float)texel[2]};
+    else if (source->buffer == ET_BUFFER_DEPTH && source->is_linear)
+        *at = (surface){texel[0] != 0 && texel[0] < source->far, (float)texel[0]};
+    else if (source->buffer == ET_BUFFER_DEPTH)
+        *at = (surface){texel[0] != source->far, (float)(texel[0] - source->far)};
+    else
+        at->object = texel[et_format_describe(source->image.format)->channels == 4 ? 3 : 0] > 0;
+}
+
+static void read_band(const void *shared, et_rect band, __attribute__((unused)) int worker)
+{
+    ET_FLOAT_MODE_SCOPE(ET_KEEP_DENORMALS);
+    const surface_source source = *(const surface_source *)shared;
+    const et_image *image = &source.image;
+    const int width = source.frame->width, height = source.frame->height;
+    surface *at = source.frame->surfaces + (size_t)band.y0 * (size_t)width;
+    double run[RUN][4];
+    for (int y = band.y0; y < band.y1; y++)
+        for (int x = 0, first = -RUN; x < width; x++, at++) {
+            const int column =
+                image->width == width ? x : (int)((2 * (int64_t)x + 1) * image->width / (2 * (int64_t)width));
+            if (column >= first + RUN) {
+                first = column;
+                et_image_load(image, first,
+                              (int)((2 * (int64_t)y + 1) * image->height / (2 * (int64_t)height)),
+                              et_min(RUN, image->width - first), run[0]);
+            }
+            read_surface(&source, run[column - first], at);
+        }
+}
+
+/* Adds what one buffer says of each pixel. */
 static void read_surfaces(survey *frame, const et_settings *settings, const et_camera *camera,
                           et_buffer buffer, const et_image *image)
 {
-    const et_image source = et_image_top_first(settings, image);
-    const bool is_linear = settings->depth.encoding == ET_DEPTH_LINEAR;
-    surface *at = frame->surfaces;
-    double run[RUN][4];
-    for (int y = 0; y < frame->height; y++)
-        for (int x = 0, first = -RUN; x < frame->width; x++, at++) {
-            const int column = source.width == frame->width
-                                   ? x
-                                   : (int)((2 * (int64_t)x + 1) * source.width / (2 * (int64_t)frame->width));
-            if (column >= first + RUN) {
-                first = column;
-                et_image_load(&source, first,
-                              (int)((2 * (int64_t)y + 1) * source.height / (2 * (int64_t)frame->height)),
-                              et_min(RUN, source.width - first), run[0]);
-            }
-            const double *texel = run[column - first];
-            const double far = (double)camera->far_depth;
-            if (buffer == ET_BUFFER_ID)
-                at->object = (uint32_t)texel[0];
-            else if (buffer == ET_BUFFER_POSITION)
-                *at = (surface){texel[2] != 0, (float)texel[2]};
-            else if (buffer == ET_BUFFER_DEPTH && is_linear)
-                *at = (surface){texel[0] != 0 && texel[0] < far, (float)texel[0]};
-            else if (buffer == ET_BUFFER_DEPTH)
-                *at = (surface){texel[0] != far, (float)(texel[0] - far)};
-            else
-                at->object = texel[et_format_describe(source.format)->channels == 4 ? 3 : 0] > 0;
-        }
+    const surface_source source = {frame, buffer, et_image_top_first(settings, image),
+                                   settings->depth.encoding == ET_DEPTH_LINEAR, (double)camera->far_depth};
+    et_for_each_tile(frame->context, (et_tiling){{frame->width, frame->height}, {ET_MAX_SIDE, BAND_ROWS}, 4},
+                     read_band, &source);
 }
 
 static et_status map_surfaces(survey *frame, const et_settings *settings, const et_images *images,
@@ -415,7 +457,7 @@ static et_status map_surfaces(survey *frame, const et_settings *settings, const 
 }
 
 /* The scene is better evidence than a supplied G-buffer, which may be the very buffer that failed. */
-static et_status map_scene(survey *frame, et_context *context, const et_inputs *inputs, et_error *error)
+static et_status map_scene(survey *frame, const et_inputs *inputs, et_error *error)
 {
     et_settings settings = et_settings_borrow(inputs->settings);
     et_plan plan;
@@ -426,7 +468,7 @@ static et_status map_scene(survey *frame, et_context *context, const et_inputs *
         settings.formats[buffer] = ET_FORMAT_NONE;
     ET_TRY(et_settings_set_draws(&settings, NULL, 0, error));
     et_frame *drawn = NULL;
-    et_status status = et_frame_create(context, &drawn, error);
+    et_status status = et_frame_create(frame->context, &drawn, error);
     if (status == ET_OK)
         status = et_frame_render(drawn, &(et_inputs){.settings = &settings, .scene = inputs->scene},
                                  ET_BIT(ET_BUFFER_DEPTH) | ET_BIT(ET_BUFFER_ID), error);
@@ -443,12 +485,12 @@ static et_status map_scene(survey *frame, et_context *context, const et_inputs *
 
 static void propose_all(survey *frame)
 {
-    for (int y = 0; y < frame->height; y++)
-        for (int x = 0; x < frame->width; x++) {
-            const bool fails = fails_at(frame, x, y);
-            frame->in_row[y] += fails;
-            frame->in_column[x] += fails;
-        }
+    for (int y = 0; y < frame->height; y++) {
+        const uint8_t *row = et_image_row(&frame->states, y);
+        frame->in_row[y] = failures_among(row, 0, frame->width);
+        for (int x = 0, end = frame->in_row[y] ? frame->width : 0; x < end; x++)
+            frame->in_column[x] += (row[x] & ET_PIXEL_OUTSIDE) != 0;
+    }
     propose(frame, "everywhere", frame_area(frame), frame->failures, "%s the frame",
             is_nearly_all(frame->failures, frame_area(frame)) ? "everywhere in" : "scattered over");
     const et_rect box = propose_corner(frame);
@@ -474,7 +516,8 @@ et_status et_locate_failures(et_context *context, const et_inputs *inputs, const
     size_t *counts = calloc((size_t)width + (size_t)height, sizeof *counts);
     if (!counts)
         return ET_OUT_OF_MEMORY(error);
-    survey frame = {.states = et_image_top_first(inputs->settings, &result->states),
+    survey frame = {.context = context,
+                    .states = et_image_top_first(inputs->settings, &result->states),
                     .actual = et_image_top_first(inputs->settings, &result->actual),
                     .width = width,
                     .height = height,
@@ -488,7 +531,7 @@ et_status et_locate_failures(et_context *context, const et_inputs *inputs, const
         surfaces.of[buffer] = (et_image){0};
     const bool needs_ids = inputs->scene && !surfaces.of[ET_BUFFER_ID].data;
     const et_status status = result->from_scene || needs_ids
-                                 ? map_scene(&frame, context, inputs, error)
+                                 ? map_scene(&frame, inputs, error)
                                  : map_surfaces(&frame, inputs->settings, &surfaces, error);
     if (status == ET_OK)
         propose_all(&frame);
