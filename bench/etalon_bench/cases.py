@@ -3,6 +3,7 @@ from typing import Optional
 
 from .commands import CompareCase, MemoryCase, ThreadsCase, VerifyCase, WholeCommandCase
 from .draws import draw_cases
+from .failures import failure_cases
 from .frames import FrameCase
 from .growth import growth_cases
 from .opencv import OpenCvCase, box_blur, distance_transform, gaussian_blur, sobel
@@ -225,6 +226,7 @@ def all_cases(interior: str) -> list[Case]:
         ThreadsCase("threads/boxes-64x64", "boxes", SHADING, 0.95, small),  # level, but for noise
         *verify_cases(interior),
         *draw_cases(interior),
+        *failure_cases(interior),
         *growth_cases(),
         *held_out_cases(),
     ]

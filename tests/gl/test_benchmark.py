@@ -45,6 +45,11 @@ class BenchmarkTest(ProgramTest):
         self.assertEqual((draw["item"], check["item"]), ("hemisphere", "verify hemisphere"))
         self.assertEqual(draw["rivals"][0]["agreement"], {"ok": True, "detail": "legal"})
 
+    def test_failures_are_set_against_a_passing_verify(self) -> None:
+        printed = self.script("run", "--only", "failures/edges", "--shrink", "5", *TRIAL[2:], "--json", "-").stdout
+        rows = json.loads(printed)["rows"]
+        self.assertEqual([[rival["name"] for rival in row["rivals"]] for row in rows], [["passing"]] * 3 + [[]] * 3)
+
     def test_growth_sets_ten_times_the_input_against_the_usual(self) -> None:
         printed = self.script("run", "--only", "growth/import-draws", *TRIAL, "--json", "-").stdout
         rows = json.loads(printed)["rows"]
