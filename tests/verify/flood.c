@@ -1,4 +1,5 @@
 /* The flood's own checker. */
+#include "check/verify/ranges.h"
 #include "support/random.h"
 #include "verify/fixtures.h"
 
@@ -115,25 +116,43 @@ TEST_EACH(every_kind_of_flood_is_legal_in_every_order, 24)
     capture_free(&taken);
 }
 
+static void expect_region_as_whole(const et_inputs *inputs, et_rect region, const et_bounds *whole)
+{
+    et_context *context = context_new(ET_ISA_BEST, 2);
+    et_ranges ranges = {0};
+    const et_regions regions = {&region, 1, et_image_size(&whole->upper.of[ET_BUFFER_DISTANCE])};
+    EXPECT_OK(et_ranges_plan(&ranges, context, inputs, BUFFER(SEEDS) | BUFFER(DISTANCE), &error));
+    EXPECT_OK(et_ranges_compute(&ranges, ET_PASS_FLOOD, BUFFER(SEEDS) | BUFFER(DISTANCE), &regions, &error));
+    for (int y = region.y0; y < region.y1; y++)
+        for (int x = region.x0; x < region.x1; x++)
+            ck_assert(image_get(&ranges.bounds.upper.of[ET_BUFFER_DISTANCE], x, y, 0) ==
+                      image_get(&whole->upper.of[ET_BUFFER_DISTANCE], x, y, 0));
+    et_ranges_release(&ranges);
+    et_context_destroy(context);
+}
+
 /* The scalar instruction set takes no shortcut. Seeds on a lattice tie by twos and by fours; a coarse format
  * makes sets too large to keep apart; and a coverage of 0.01 or NaN may give a seed or not. */
 TEST_EACH(steps_on_pairs_of_seeds_give_the_bounds_of_the_plain_steps, 8)
 {
     static const char *const kinds[] = {
-        "flood.width=40", "flood.width=15 flood.method=separable flood.border=skip",
+        "flood.width=40", "flood.width=5 flood.method=separable flood.border=skip",
         "flood.width=20 flood.schedule=half-size format.seeds=rg16f flood.encoding=uv",
         "flood.steps=200,19,3,7,1 flood.border=skip format.seeds=rg16_snorm"};
     test_random random = {(uint64_t)turn};
     capture taken = {.settings = settings_from(kinds[turn / 2])};
     const et_image silhouette = taken.images.of[ET_BUFFER_SILHOUETTE] =
-        image_new(149, HEIGHT, ET_FORMAT_R32F);
+        image_new(149, HEIGHT, turn % 2 ? ET_FORMAT_R32F : ET_FORMAT_RGBA8);
     for (int i = 0; i < 60; i++) {
         const double coverages[] = {1, 1, 0.5, 0.01, (double)random_hostile(&random)};
         const int spacing = turn % 2 ? 1 : 4;
-        image_set(&silhouette, random_below(&random, 90 / spacing) * spacing,
-                  random_below(&random, HEIGHT / spacing) * spacing,
-                  coverages[random_below(&random, turn % 2 ? 5 : 3)], 0, 0, 0);
+        const double coverage = coverages[random_below(&random, turn % 2 ? 5 : 3)];
+        const int x = random_below(&random, 90 / spacing) * spacing;
+        image_set(&silhouette, x, random_below(&random, HEIGHT / spacing) * spacing, coverage, 0, 0,
+                  coverage);
     }
+    for (int i = 0; i < 40 * 5; i++) /* whole vectors that hold their own seeds */
+        image_set(&silhouette, 10 + i % 40, 20 + i / 40, 1, 0, 0, 1);
     const et_inputs inputs = capture_inputs(&taken);
     const et_buffer_set wanted = BUFFER(SEEDS) | BUFFER(DISTANCE);
     et_bounds fast = capture_bounds(&taken, wanted), plain;
@@ -143,6 +162,7 @@ TEST_EACH(steps_on_pairs_of_seeds_give_the_bounds_of_the_plain_steps, 8)
         expect_same_values(&fast.lower.of[buffer], &plain.lower.of[buffer], "lower bounds");
         expect_same_values(&fast.upper.of[buffer], &plain.upper.of[buffer], "upper bounds");
     }
+    expect_region_as_whole(&inputs, (et_rect){37, 17, 70, 23}, &plain);
     et_context_destroy(context);
     et_bounds_release(&fast);
     et_bounds_release(&plain);

@@ -20,9 +20,13 @@ ET_INLINE int end_of_decided(const et_judging *judging, const et_format_info *fo
     const int bytes = format->bytes, vectors = et_divide_up(bytes, 4), step = et_max(4 / bytes, 1) * ET_LANES;
     const char *actual = et_image_row(&judging->actual, at.y), *lower = et_image_row(&judging->lower, at.y),
                *upper = et_image_row(&judging->upper, at.y);
+    const ptrdiff_t ahead = at.y + 1 < judging->actual.height;
     for (; at.x + step <= end; at.x += step)
         for (int i = 0; i < vectors; i++) {
             const size_t offset = (size_t)at.x * (size_t)bytes + (size_t)i * sizeof(vint);
+            __builtin_prefetch(actual + ahead * judging->actual.stride + offset, 0, 2);
+            __builtin_prefetch(lower + ahead * judging->lower.stride + offset, 0, 2);
+            __builtin_prefetch(upper + ahead * judging->upper.stride + offset, 0, 2);
             const vint value = vint_load(actual + offset);
             const vint differing = (value ^ vint_load(lower + offset)) | (value ^ vint_load(upper + offset));
             vmask is_decided = vint_equal(differing, vint_splat(0));

@@ -2,51 +2,71 @@
  * sets of seeds that a pixel may hold, and the last sets become bounds. The exact transform has no steps to
  * pass a choice on, so it is bounded by running it on the least and on the greatest coverage. */
 #include "pass/flood/flood_range.h"
+#include "pass/outline_fast.h"
+
+/* A caller's image comes from memory, and the processor does not read ahead across pages. */
+ET_INLINE void prefetch_next_row(const et_image *image, lane_place at)
+{
+    __builtin_prefetch(
+        pixel_address(image, at.x, et_min(at.y + 1, image->height - 1), et_formats[image->format].bytes), 0,
+        2);
+}
+
+/* A shortcut: bytes that show no coverage, or full coverage, at a whole vector. Else WRITTEN. */
+ET_INLINE int kind_of_coverage(const et_slot *silhouette, lane_place at)
+{
+    if (!holds_words(silhouette) || at.count < ET_LANES)
+        return WRITTEN;
+    const vint alpha = vint_load(pixel_address(&silhouette->image, at.x, at.y, 4)) >> 24;
+    return mask_all(vint_equal(alpha, vint_splat(0)))    ? ALL_EMPTY
+           : mask_all(vint_equal(alpha, vint_splat(-1))) ? ALL_OWN
+                                                         : WRITTEN;
+}
+
+ET_INLINE vint seed_sets(const flood_job *job, lane_place at, int worker)
+{
+    const lane_seed seed = seed_from_silhouette(job->call, at);
+    const lane2 place = seed.place, centre = pixel_centre(at);
+    vint sets = vint_select(seed.exists.possibly, centres_at(at), vint_splat(ET_NO_SEEDS));
+    /* A seed that surely stays has only gathered the error of adding zero. */
+    const vfloat reach = centre.x.lower * (4 * RANGE_ULP) + centre.y.lower * (4 * RANGE_ULP);
+    const vmask stays =
+        vec_less_equal(vec_max(vec_max(place.x.upper - centre.x.lower, centre.x.lower - place.x.lower),
+                               vec_max(place.y.upper - centre.y.lower, centre.y.lower - place.y.lower)),
+                       reach);
+    const vmask is_plain = mask_and(mask_and(stays, seed.exists.surely),
+                                    mask_and(range_is_defined(place.x), range_is_defined(place.y)));
+    unsigned others =
+        mask_bits(mask_and(mask_and(seed.exists.possibly, mask_not(is_plain)), mask_first(at.count)));
+    for (; others; others &= others - 1) {
+        const int i = __builtin_ctz(others);
+        const float x = centre.x.lower[i], y = centre.y.lower[i], slack = job->moved_slack;
+        const et_seed_box box = {
+            fmaxf(place.x.lower[i], x - 1) - slack, fminf(place.x.upper[i], x + 1) + slack,
+            fmaxf(place.y.lower[i], y - 1) - slack, fminf(place.y.upper[i], y + 1) + slack};
+        sets[i] = (int32_t)et_seed_keep(job->store, worker, box, !(mask_bits(seed.exists.surely) >> i & 1));
+    }
+    return sets;
+}
 
 static void seed_band(const void *shared, et_rect band, int worker)
 {
     const flood_job *job = shared;
-    ET_EACH_PLACE (at, band) {
-        const lane_seed seed = seed_from_silhouette(job->call, at);
-        const lane2 place = seed.place, centre = pixel_centre(at);
-        et_seed_ref *sets = set_at(job->sets, job, at.x, at.y);
-        const vint plain = vint_select(seed.exists.possibly, centres_at(at), vint_splat(ET_NO_SEEDS));
-        words_store((char *)sets, sizeof *sets, at.count, (vwords){{plain}});
-        /* A seed that surely stays has only gathered the error of adding zero. */
-        const vfloat reach = centre.x.lower * (4 * RANGE_ULP) + centre.y.lower * (4 * RANGE_ULP);
-        const vmask stays =
-            vec_less_equal(vec_max(vec_max(place.x.upper - centre.x.lower, centre.x.lower - place.x.lower),
-                                   vec_max(place.y.upper - centre.y.lower, centre.y.lower - place.y.lower)),
-                           reach);
-        const vmask is_plain = mask_and(mask_and(stays, seed.exists.surely),
-                                        mask_and(range_is_defined(place.x), range_is_defined(place.y)));
-        unsigned others =
-            mask_bits(mask_and(mask_and(seed.exists.possibly, mask_not(is_plain)), mask_first(at.count)));
-        for (; others; others &= others - 1) {
-            const int i = __builtin_ctz(others);
-            const float x = centre.x.lower[i], y = centre.y.lower[i], slack = job->moved_slack;
-            const et_seed_box box = {
-                fmaxf(place.x.lower[i], x - 1) - slack, fminf(place.x.upper[i], x + 1) + slack,
-                fmaxf(place.y.lower[i], y - 1) - slack, fminf(place.y.upper[i], y + 1) + slack};
-            sets[i] = et_seed_keep(job->store, worker, box, !(mask_bits(seed.exists.surely) >> i & 1));
+    const et_slot silhouette = job->call->buffers[ET_BUFFER_SILHOUETTE];
+    for (int y = band.y0; y < band.y1; y++) {
+        const set_row row = row_of(job, &job->grid, y);
+        ET_EACH_PLACE (at, ((et_rect){band.x0, y, band.x1, y + 1})) {
+            prefetch_next_row(&silhouette.image, at);
+            const int kind = row.kinds ? kind_of_coverage(&silhouette, at) : WRITTEN;
+            if (kind == WRITTEN)
+                row_store(&row, at.x, at.count, seed_sets(job, at, worker));
+            else
+                row.kinds[at.x / ET_LANES] = (uint8_t)kind;
         }
     }
 }
 
-/* The source row of each tap; NULL where it lies beyond the edge, and such taps are skipped. */
-typedef struct tap_rows {
-    const et_seed_ref *of[9];
-} tap_rows;
-
-ET_INLINE tap_rows rows_of_taps(const flood_draw *draw, int y)
-{
-    tap_rows rows;
-    for (int tap = 0; tap < draw->taps.count; tap++)
-        rows.of[tap] = source_row(draw, y * 2 / draw->per_two + draw->taps.y[tap] * draw->step);
-    return rows;
-}
-
-ET_NOINLINE vint gather_sets(const flood_draw *draw, const et_seed_ref *row, lane_place at, int dx)
+ET_NOINLINE vint gather_sets(const flood_draw *draw, const set_row *row, lane_place at, int dx)
 {
     et_seed_ref sets[ET_LANES] = {ET_NO_SEEDS};
     for (int i = 0; i < at.count; i++)
@@ -54,12 +74,13 @@ ET_NOINLINE vint gather_sets(const flood_draw *draw, const et_seed_ref *row, lan
     return vint_load(sets);
 }
 
-ET_INLINE vint tap_sets(const flood_draw *draw, const tap_rows *rows, lane_place at, int tap)
+ET_INLINE vint tap_sets(const flood_draw *draw, lane_place at, int tap)
 {
+    const set_row row = source_row(draw, at.y * 2 / draw->per_two + draw->taps.y[tap] * draw->step);
     const int dx = draw->taps.x[tap] * draw->step;
-    const bool is_inside = at.x + dx >= 0 && at.x + dx + ET_LANES <= draw->source.width;
-    return rows->of[tap] && is_inside && draw->per_two == 2 ? vint_load(rows->of[tap] + at.x + dx)
-                                                            : gather_sets(draw, rows->of[tap], at, dx);
+    const bool is_inside = at.x + dx >= 0 && at.x + dx + at.count <= draw->source.width;
+    return row.sets && is_inside && draw->per_two == 2 ? row_load(&row, at.x + dx, at.count)
+                                                       : gather_sets(draw, &row, at, dx);
 }
 
 /* Empties each tap whose seeds are all further from (x, y) than all those of another. They cannot win. */
@@ -78,25 +99,17 @@ ET_INLINE void keep_contenders(const flood_job *job, vint taps[9], int count, vf
         taps[tap] = vint_select(vec_less(with_ties(limit), least[tap]), vint_splat(ET_NO_SEEDS), taps[tap]);
 }
 
-ET_INLINE void draw_place(const flood_draw *draw, const tap_rows *rows, lane_place at, int worker)
+ET_INLINE vint drawn_sets(const flood_draw *draw, lane_place at, int worker)
 {
     const flood_job *job = draw->job;
-    et_seed_ref *results = set_at(job->next, job, at.x, at.y);
-    const vint own =
-        words_load((const char *)set_at(job->sets, job, at.x, at.y), sizeof *results, at.count).word[0];
-    const vmask keeps_own = own_seed_wins(draw) ? vint_equal(own, centres_at(at)) : mask_first(0);
-    words_store((char *)results, sizeof *results, at.count,
-                (vwords){{vint_select(keeps_own, own, vint_splat(ET_NO_SEEDS))}});
-    if (mask_all(keeps_own))
-        return;
-    const vmask is_present = mask_first(at.count); /* beyond a region nothing has been drawn */
     vint taps[9], any = vint_splat(ET_NO_SEEDS);
     for (int tap = 0; tap < draw->taps.count; tap++)
-        any |= taps[tap] = vint_select(is_present, tap_sets(draw, rows, at, tap), vint_splat(ET_NO_SEEDS));
+        any |= taps[tap] = tap_sets(draw, at, tap);
+    const vmask keeps_own = keeps_own_seed(draw, at);
     const vmask settled = mask_or(keeps_own, vint_equal(any, vint_splat(ET_NO_SEEDS)));
     unsigned left = mask_bits(mask_and(mask_not(settled), mask_first(at.count)));
     if (!left)
-        return;
+        return vint_select(keeps_own, centres_at(at), vint_splat(ET_NO_SEEDS));
     const lane2 centre = pixel_centre(at);
     const vfloat x = centre.x.lower * draw->cell, y = centre.y.lower * draw->cell;
     keep_contenders(job, taps, draw->taps.count, x, y);
@@ -108,7 +121,7 @@ ET_INLINE void draw_place(const flood_draw *draw, const tap_rows *rows, lane_pla
                                                         vint_equal(taps[tap], vint_splat(ET_NO_SEEDS)))));
     }
     /* A lasting seed that has no rival is its own result. */
-    words_store((char *)results, sizeof *results, at.count, (vwords){{vint_select(keeps_own, own, sole)}});
+    vint results = vint_select(keeps_own, centres_at(at), sole);
     const unsigned rivalled = mask_bits(has_rival);
     for (left &= rivalled | mask_bits(is_complex(sole)); left; left &= left - 1) {
         const int i = __builtin_ctz(left);
@@ -120,19 +133,17 @@ ET_INLINE void draw_place(const flood_draw *draw, const tap_rows *rows, lane_pla
             count += tapped[count] != ET_NO_SEEDS && tapped[count] != tapped[0] &&
                      tapped[count] != tapped[count - 1];
         }
-        results[i] = et_seed_sets_nearest(job->store, worker, tapped, count, x[i], y[i]);
+        results[i] = (int32_t)et_seed_sets_nearest(job->store, worker, tapped, count, x[i], y[i]);
     }
+    return results;
 }
 
 static void draw_band(const void *shared, et_rect band, int worker)
 {
     const flood_draw draw = *(const flood_draw *)shared;
-    for (int y = band.y0; y < band.y1; y++) {
-        const tap_rows rows = rows_of_taps(&draw, y);
-        for (lane_place at = {band.x0, y, 0}; at.x < band.x1; at.x += ET_LANES) {
-            at.count = et_min(ET_LANES, band.x1 - at.x);
-            draw_place(&draw, &rows, at, worker);
-        }
+    ET_EACH_PLACE (at, band) {
+        const set_row row = row_of(draw.job, &draw.job->next, at.y);
+        row_store(&row, at.x, at.count, drawn_sets(&draw, at, worker));
     }
 }
 
@@ -151,11 +162,15 @@ static flood_draw draw_of_stage(const flood_job *job, const et_flood_stage *stag
                         et_flood_taps_of(&job->call->settings->flood, stage->along_y)};
 }
 
-/* The part of each stage's grid that a part of the output depends on. Returns their texels together. */
+/* The part of each stage's grid that a part of the output depends on, in whole vectors. Returns their texels
+ * together. */
 static double trace_back(const flood_job *job, et_rect part, et_rect parts[ET_COUNT_OF(job->stages.of)])
 {
     double texels = 0;
     for (int i = job->stages.count - 1; i >= 0; i--) {
+        const et_size grid = et_flood_grid_size(job->call->size, job->stages.of[i].scale);
+        part.x0 &= -ET_LANES;
+        part.x1 = et_min(et_divide_up(part.x1, ET_LANES) * ET_LANES, grid.width);
         parts[i] = part;
         texels += (double)(part.x1 - part.x0) * (part.y1 - part.y0);
         const flood_draw draw = draw_of_stage(job, &job->stages.of[i]);
@@ -174,7 +189,8 @@ static void run_schedule(flood_job *job, const et_rect *parts)
     for (int i = 0; i < job->stages.count; i++) {
         const et_flood_stage *stage = &job->stages.of[i];
         const et_size grid = et_flood_grid_size(call.size, stage->scale);
-        call.regions = parts ? &parts[i] : NULL;
+        const et_rect part = parts ? parts[i] : (et_rect){0, 0, grid.width, grid.height};
+        call.regions = parts ? &part : NULL;
         call.region_count = 1;
         if (stage->kind == ET_STAGE_SEED) {
             et_for_each_output_tile(&call, (et_tiling){grid, {ET_MAX_SIDE, 8}, 0.5}, seed_band, job);
@@ -183,12 +199,12 @@ static void run_schedule(flood_job *job, const et_rect *parts)
         const flood_draw draw = draw_of_stage(job, stage);
         et_seed_store_next_generation(job->store);
         if (job->kept_rows && stage->kind == ET_STAGE_STEP)
-            ET_VARIANT(et_flood_range_step)(&draw);
+            ET_VARIANT(et_flood_range_step)(&draw, part);
         else
             et_for_each_output_tile(&call, (et_tiling){grid, {ET_MAX_SIDE, 8}, 5}, draw_band, &draw);
-        et_seed_ref *drawn = job->next;
-        job->next = job->sets;
-        job->sets = drawn;
+        const set_grid drawn = job->next;
+        job->next = job->grid;
+        job->grid = drawn;
     }
 }
 
@@ -209,7 +225,8 @@ static bool boxes_meet(et_seed_box a, et_seed_box b)
 static flood_outcome outcome_of_set(const flood_job *job, int x, int y, const et_seed_box *claim)
 {
     et_seed_set set;
-    et_seed_set_read(job->store, *set_at(job->sets, job, x, y), &set);
+    const set_row row = row_of(job, &job->grid, y);
+    et_seed_set_read(job->store, row_set(&row, x), &set);
     flood_outcome outcome = {set.seeds[0], INFINITY, 0, set.count > 0, !set.may_be_empty};
     bool is_claim_a_seed = !claim;
     for (const et_seed_box *seed = set.seeds; seed < set.seeds + set.count; seed++) {
@@ -371,11 +388,13 @@ static void resolve_band(const void *shared, et_rect band, __attribute__((unused
 {
     const flood_job *job = shared;
     ET_EACH_PLACE (at, band) {
+        if (job->claimed_distance.data)
+            prefetch_next_row(&job->claimed_distance, at);
         vint sets = {0};
         vmask is_own = mask_first(0), is_left = mask_first(at.count);
         if (job->store) {
-            sets = words_load((const char *)set_at(job->sets, job, at.x, at.y), sizeof(et_seed_ref), at.count)
-                       .word[0];
+            const set_row row = row_of(job, &job->grid, at.y);
+            sets = row_load(&row, at.x, at.count);
             is_own = job->centre_slack == 0 ? vint_equal(sets, centres_at(at)) : is_own;
             is_left = mask_not(mask_or(is_own, vint_equal(sets, vint_splat(ET_NO_SEEDS))));
         }
@@ -488,13 +507,11 @@ static et_status run_on_sets(flood_job *job, et_error *error)
     const bool is_apart = floods_regions_apart(job);
     const bool borrows = !is_apart && distance->image.data && distance->image.format == ET_FORMAT_R32F &&
                          distance->image.stride == call->size.width * (ptrdiff_t)sizeof(et_seed_ref);
-    job->sets = borrows ? distance->image.data : et_scratch(call->context, bytes);
-    job->next = borrows ? distance->upper.data : et_scratch(call->context, bytes);
+    job->grid.sets = borrows ? distance->image.data : et_scratch(call->context, bytes);
+    job->next.sets = borrows ? distance->upper.data : et_scratch(call->context, bytes);
     job->store = et_seed_store_create(et_context_threads(call->context), job->centre_slack);
-    const bool keeps_rows = !is_apart && et_context_isa(call->context) != ET_ISA_SCALAR;
-    if (keeps_rows)
-        job->kept_rows = ET_VARIANT(et_flood_range_rows)(call);
-    if (!job->sets || !job->next || !job->store || (keeps_rows && !job->kept_rows))
+    if (!job->grid.sets || !job->next.sets || !job->store ||
+        (et_context_isa(call->context) != ET_ISA_SCALAR && !ET_VARIANT(et_flood_range_prepare)(job)))
         return ET_OUT_OF_MEMORY(error);
     for (int i = 0; i < (is_apart ? call->region_count : 1); i++) {
         et_rect parts[ET_COUNT_OF(job->stages.of)];

@@ -1,11 +1,12 @@
-/* The shortcut of flood_range.c: a step over a whole grid, which gives each texel the same seeds.
+/* The shortcut of flood_range.c: a step that gives each texel the same seeds.
  *
  * - Nine taps read each set, so a row of the source is unpacked once into vectors of boxes, as far as it is
  *   needed. A task draws rows that lie a step apart, which share those.
  * - Nearly every set is a lasting seed or a pair of them. So a set is unpacked into two layers, and up to two
  *   winners are found a vector at a time. The rest are left to et_seed_sets_nearest.
- * - Where no tap has a seed, or a texel holds its own, the set is copied. */
+ * - The kinds of the vectors show where no tap has a seed, or every texel keeps its own. */
 #include "pass/flood/flood_range.h"
+#include "raster/quads_inl.h"
 
 #include <assert.h>
 
@@ -13,7 +14,6 @@
 
 enum {
     TASK_ROWS = 24,
-    RUN = 256,        /* columns that are unpacked together, and drawn while they are in the nearest cache */
     LAYER_PLANES = 5, /* four sides and the names */
     ROW_PLANES = 2 * LAYER_PLANES + 1
 };
@@ -27,13 +27,15 @@ enum {
 /* Its planes run from a vector before the row to one after it, which stand for all that lies beyond. */
 typedef struct kept_row {
     int y;
-    const et_seed_ref *sets; /* NULL if it is skipped */
+    set_row source;
     float *planes;
     uint8_t *states;
 } kept_row;
 
 typedef struct step_task {
     flood_draw draw;
+    et_rect part;
+    int across, up; /* how far the taps lie along x, and 1 if they lie apart along y */
     int worker;
     size_t stride;    /* of the planes */
     int last_vector;  /* its place in them */
@@ -46,22 +48,28 @@ static size_t plane_stride(const et_pass_call *call)
     return (size_t)((et_divide_up(call->size.width, ET_MAX_LANES) + 2) | 1) * ET_MAX_LANES;
 }
 
-char *ET_VARIANT(et_flood_range_rows)(const et_pass_call *call)
+bool ET_VARIANT(et_flood_range_prepare)(flood_job *job)
 {
-    return et_scratch(call->context, (size_t)et_context_threads(call->context) * 3 * ROW_PLANES *
-                                         plane_stride(call) * sizeof(float));
+    const et_pass_call *call = job->call;
+    const size_t kinds = kinds_stride(call) * (size_t)call->size.height;
+    job->grid.kinds = et_scratch(call->context, kinds);
+    job->next.kinds = et_scratch(call->context, kinds);
+    job->kept_rows = et_scratch(call->context, (size_t)et_context_threads(call->context) * 3 * ROW_PLANES *
+                                                   plane_stride(call) * sizeof(float));
+    return job->grid.kinds && job->next.kinds && job->kept_rows;
 }
 
-ET_INLINE void unpack_vector(const step_task *task, const kept_row *row, int place)
+ET_NOINLINE void unpack_vector(const step_task *task, const kept_row *row, int place)
 {
     const flood_draw *draw = &task->draw;
     const size_t stride = task->stride;
     const int x = place - ET_LANES;
-    et_seed_ref beyond[ET_LANES];
-    const bool is_inside = row->sets && x >= 0 && x + ET_LANES <= draw->source.width;
-    for (int i = 0; !is_inside && i < ET_LANES; i++)
-        beyond[i] = source_set(draw, row->sets, x + i);
-    const et_seed_ref *each = is_inside ? row->sets + x : beyond;
+    et_seed_ref each[ET_LANES];
+    if (row->source.sets && x >= 0 && x + ET_LANES <= draw->source.width)
+        vint_store(each, row_load(&row->source, x, ET_LANES));
+    else
+        for (int i = 0; i < ET_LANES; i++)
+            each[i] = source_set(draw, &row->source, x + i);
     const vint sets = vint_load(each);
     float *first = row->planes + place, *second = first + LAYER_PLANES * stride;
     const et_seed_layer layers[2] = {{first, (et_seed_ref *)(first + 4 * stride)},
@@ -83,13 +91,12 @@ ET_INLINE int place_of(const step_task *task, int x)
     return et_clamp(x + ET_LANES, 0, task->last_vector);
 }
 
-/* Unpacks what a row has under the vectors from column `x` to `end`. */
-ET_NOINLINE void unpack_run(const step_task *task, const kept_row *row, int x, int end)
+/* Unpacks a vector if it has not been. */
+ET_INLINE unsigned state_of(const step_task *task, const kept_row *row, unsigned vector)
 {
-    const unsigned last = (unsigned)(place_of(task, end - ET_LANES) + ET_LANES - 1) / ET_LANES;
-    for (unsigned vector = (unsigned)place_of(task, x) / ET_LANES; vector <= last; vector++)
-        if (!row->states[vector])
-            unpack_vector(task, row, (int)vector * ET_LANES);
+    if (!row->states[vector])
+        unpack_vector(task, row, (int)vector * ET_LANES);
+    return row->states[vector];
 }
 
 /* A layer of each tap. */
@@ -111,7 +118,7 @@ ET_INLINE vmask wins(const contest *among, int i)
 
 /* `contenders` has a mask of lanes for each tap. */
 ET_NOINLINE void settle_each(const step_task *task, lane_place at, unsigned lanes,
-                             const unsigned contenders[9])
+                             const unsigned contenders[9], et_seed_ref *results)
 {
     const flood_draw *draw = &task->draw;
     for (; lanes; lanes &= lanes - 1) {
@@ -119,18 +126,17 @@ ET_NOINLINE void settle_each(const step_task *task, lane_place at, unsigned lane
         et_seed_ref tapped[9];
         int count = 0;
         for (int tap = 0; tap < draw->taps.count; tap++) {
-            tapped[count] =
-                source_set(draw, task->rows[draw->taps.y[tap] + 1].sets, x + draw->taps.x[tap] * draw->step);
+            tapped[count] = source_set(draw, &task->rows[draw->taps.y[tap] + 1].source,
+                                       x + draw->taps.x[tap] * draw->step);
             count += (int)(contenders[tap] >> i & 1);
         }
-        *set_at(draw->job->next, draw->job, x, at.y) =
-            et_seed_sets_nearest(draw->job->store, task->worker, tapped, count,
-                                 ((float)x + 0.5f) * draw->cell, ((float)at.y + 0.5f) * draw->cell);
+        results[i] = et_seed_sets_nearest(draw->job->store, task->worker, tapped, count,
+                                          ((float)x + 0.5f) * draw->cell, ((float)at.y + 0.5f) * draw->cell);
     }
 }
 
 /* `taps` and `layers` are constants. */
-ET_INLINE void draw_layers(const step_task *task, lane_place at, const float *const *planes, int taps,
+ET_INLINE vint draw_layers(const step_task *task, lane_place at, const float *const *planes, int taps,
                            int layers)
 {
     const flood_draw *draw = &task->draw;
@@ -157,119 +163,126 @@ ET_INLINE void draw_layers(const step_task *task, lane_place at, const float *co
     among.limit = vec_min(with_ties(limit), vec_splat(FLT_MAX)); /* which an empty set is beyond */
 
     const vint none = vint_splat(ET_NO_SEEDS);
-    vint first = none, second = none;
+    vint first = none;
     ET_UNROLL_18
     for (int i = count - 1; i >= 0; i--)
         first = vint_select(wins(&among, i), names_of(task, &among, i), first);
-    ET_UNROLL_18
-    for (int i = count - 1; i >= 0; i--) {
-        const vint names = names_of(task, &among, i);
-        second = vint_select(mask_and(wins(&among, i), mask_not(vint_equal(names, first))), names, second);
-    }
-    char *results = (char *)set_at(job->next, job, at.x, at.y);
-    const vint own =
-        words_load((const char *)set_at(job->sets, job, at.x, at.y), sizeof(et_seed_ref), at.count).word[0];
-    const vmask keeps_own = own_seed_wins(draw) ? vint_equal(own, centres_at(at)) : mask_first(0);
-    words_store(results, sizeof(et_seed_ref), at.count, (vwords){{vint_select(keeps_own, own, first)}});
-    const vmask is_open = mask_and(mask_first(at.count), mask_not(keeps_own)),
-                has_second = mask_not(vint_equal(second, none));
-    if (!mask_any(mask_and(is_open, mask_or(has_second, is_complex(first)))))
-        return;
-
-    vmask is_hard = mask_or(is_complex(first), is_complex(second));
+    vint second = vint_splat(INT32_MAX), last = vint_splat(INT32_MIN); /* the least and greatest other name */
     ET_UNROLL_18
     for (int i = 0; i < count; i++) {
         const vint names = names_of(task, &among, i);
-        is_hard = mask_or(is_hard, mask_and(mask_and(wins(&among, i), mask_not(vint_equal(names, first))),
-                                            mask_not(vint_equal(names, second))));
+        const vmask is_other = mask_and(wins(&among, i), mask_not(vint_equal(names, first)));
+        second = vint_select(is_other, vint_min(second, names), second);
+        last = vint_select(is_other, vint_max(last, names), last);
     }
+    const vmask keeps_own = keeps_own_seed(draw, at);
+    const vint sole = vint_select(keeps_own, centres_at(at), first);
+    const vmask is_open = mask_and(mask_first(at.count), mask_not(keeps_own)),
+                has_second = mask_not(vint_less(last, second));
+    if (!mask_any(mask_and(is_open, mask_or(has_second, is_complex(first)))))
+        return sole;
+
+    et_seed_ref results[ET_LANES];
+    vint_store(results, sole);
+    const vmask is_hard = mask_or(mask_or(is_complex(first), is_complex(second)), vint_less(second, last));
     for (unsigned pairs = mask_bits(mask_and(mask_and(is_open, has_second), mask_not(is_hard))); pairs;
          pairs &= pairs - 1) {
         const int i = __builtin_ctz(pairs);
-        ((et_seed_ref *)results)[i] =
+        results[i] =
             et_seed_pair_keep(job->store, task->worker, (et_seed_ref)first[i], (et_seed_ref)second[i]);
     }
     if (!mask_any(mask_and(is_open, is_hard)))
-        return;
+        return vint_load(results);
     unsigned contenders[9] = {0};
     ET_UNROLL_18
     for (int i = 0; i < count; i++)
         contenders[i / layers] |= mask_bits(wins(&among, i));
-    settle_each(task, at, mask_bits(mask_and(is_open, is_hard)), contenders);
+    settle_each(task, at, mask_bits(mask_and(is_open, is_hard)), contenders, results);
+    return vint_load(results);
 }
 
-ET_INLINE void draw_vector(const step_task *task, lane_place at, int taps)
+ET_INLINE vint draw_vector(const step_task *task, lane_place at, int taps)
 {
     const flood_draw *draw = &task->draw;
+    const int places[3] = {place_of(task, at.x - draw->step), at.x + ET_LANES,
+                           place_of(task, at.x + draw->step)};
     const float *planes[9];
     unsigned states = 0;
     ET_UNROLL
     for (int tap = 0; tap < taps; tap++) {
         const kept_row *row = &task->rows[draw->taps.y[tap] + 1];
-        const unsigned place = (unsigned)place_of(task, at.x + draw->taps.x[tap] * draw->step);
+        const unsigned place = (unsigned)places[draw->taps.x[tap] + 1];
         planes[tap] = row->planes + place;
-        states |= row->states[place / ET_LANES] | row->states[(place + ET_LANES - 1) / ET_LANES];
+        states |=
+            state_of(task, row, place / ET_LANES) | state_of(task, row, (place + ET_LANES - 1) / ET_LANES);
     }
-    if (states & HAS_SECOND_LAYER)
-        draw_layers(task, at, planes, taps, 2);
-    else
-        draw_layers(task, at, planes, taps, 1);
+    return states & HAS_SECOND_LAYER ? draw_layers(task, at, planes, taps, 2)
+                                     : draw_layers(task, at, planes, taps, 1);
 }
 
-/* Whether the step leaves a vector's sets as they are. It may say no at the edges. */
-ET_INLINE bool is_settled(const step_task *task, const et_seed_ref *const *sources, lane_place at, int taps)
+enum {
+    MOST_VECTORS = ET_MAX_SIDE / ET_LANES + sizeof(vint)
+};
+
+/* Leaves a byte for each of a row's vectors from `first` to `end`, which is 1 if the step may change it. */
+ET_INLINE void find_unsettled(const step_task *task, int first, int end, uint8_t *unsettled)
 {
     const flood_draw *draw = &task->draw;
-    if (at.x < draw->step || at.x + draw->step + ET_LANES > draw->source.width)
-        return false;
-    const vint sets = vint_load(task->rows[1].sets + at.x);
-    vint any = sets;
-    ET_UNROLL
-    for (int tap = 0; tap < taps; tap++)
-        any |= vint_load(sources[tap] + (at.x - draw->step));
-    const vmask keeps_own = own_seed_wins(draw) ? vint_equal(sets, centres_at(at)) : mask_first(0);
-    return mask_all(mask_or(vint_equal(any, vint_splat(ET_NO_SEEDS)), keeps_own));
+    const int count = et_divide_up(draw->source.width, ET_LANES), bytes = sizeof(vint);
+    /* In vectors, to the nearer and the farther that a tap's lanes lie in. */
+    const int nearer = et_min(task->across / ET_LANES, count),
+              far = et_min(et_divide_up(task->across, ET_LANES), count);
+    uint8_t room[3 * MOST_VECTORS], *seeded = room + MOST_VECTORS;
+    const uint8_t *own = task->rows[1].source.kinds, *below = task->rows[1 - task->up].source.kinds,
+                  *above = task->rows[1 + task->up].source.kinds;
+    below = below ? below : own;
+    above = above ? above : own;
+    for (int i = et_max(first - far, 0); i < et_min(end + far, count); i += bytes)
+        vint_store(seeded + i, vint_load(own + i) | vint_load(below + i) | vint_load(above + i));
+    if (first < far)
+        memset(seeded - far, own[0] | below[0] | above[0], (size_t)far);
+    if (end + far > count)
+        memset(seeded + count, own[count - 1] | below[count - 1] | above[count - 1], (size_t)far);
+    for (int i = first; i < end; i += bytes) {
+        const vint kinds = vint_load(own + i),
+                   keeps_own = own_seed_wins(draw) ? kinds & ~(kinds >> 1) : vint_splat(0);
+        const vint tapped = vint_load(seeded + i - far) | vint_load(seeded + i - nearer) |
+                            vint_load(seeded + i) | vint_load(seeded + i + nearer) |
+                            vint_load(seeded + i + far);
+        vint_store(unsettled + i, tapped & ~keeps_own & 0x01010101);
+    }
 }
 
 ET_INLINE void draw_row(const step_task *task, int y, int taps)
 {
     const flood_draw *draw = &task->draw;
-    const int width = draw->source.width, step = draw->step;
-    const et_seed_ref *own = task->rows[1].sets, *sources[9];
-    et_seed_ref *results = set_at(draw->job->next, draw->job, 0, y);
-    for (int tap = 0; tap < taps; tap++) {
-        const et_seed_ref *row = task->rows[draw->taps.y[tap] + 1].sets;
-        sources[tap] = (row ? row : own) + et_min((draw->taps.x[tap] + 1) * step, width);
-    }
-    for (int x = 0; x < width;) {
-        for (; is_settled(task, sources, (lane_place){x, y, ET_LANES}, taps); x += ET_LANES)
-            vint_store(results + x, vint_load(own + x));
-        int end = x + ET_LANES;
-        while (end < width && end < x + RUN &&
-               !is_settled(task, sources, (lane_place){end, y, ET_LANES}, taps))
-            end += ET_LANES;
-        for (int tap = 0; tap < taps; tap++) {
-            const int dx = draw->taps.x[tap] * step;
-            unpack_run(task, &task->rows[draw->taps.y[tap] + 1], x + dx, end + dx);
+    const set_row results = row_of(draw->job, &draw->job->next, y);
+    const int first = task->part.x0 / ET_LANES, end = et_divide_up(task->part.x1, ET_LANES);
+    assert(results.kinds && task->rows[1].source.kinds);
+    uint8_t unsettled[MOST_VECTORS];
+    find_unsettled(task, first, end, unsettled);
+    memcpy(results.kinds + first, task->rows[1].source.kinds + first, (size_t)(end - first));
+    for (int i = first; i < end; i += ET_LANES)
+        ET_EACH_BIT (k, mask_bits(mask_and(mask_first(end - i),
+                                           vint_less(vint_splat(0), vint_load_u8(unsettled + i))))) {
+            const int x = (i + (int)k) * ET_LANES;
+            const lane_place at = {x, y, et_min(ET_LANES, draw->source.width - x)};
+            row_store(&results, x, at.count, draw_vector(task, at, taps));
         }
-        for (; x < end; x += ET_LANES)
-            draw_vector(task, (lane_place){x, y, et_min(ET_LANES, width - x)}, taps);
-    }
 }
 
 static void draw_rows(void *shared, int index, int worker)
 {
-    step_task task = {.draw = *(const flood_draw *)shared, .worker = worker};
+    step_task task = *(const step_task *)shared;
     const flood_draw *draw = &task.draw;
-    const int step = draw->step, top = index / step * TASK_ROWS * step + index % step;
-    task.stride = plane_stride(draw->job->call);
-    task.last_vector = (et_divide_up(draw->source.width, ET_LANES) + 1) * ET_LANES;
+    const int step = draw->step, top = task.part.y0 + index / step * TASK_ROWS * step + index % step;
+    task.worker = worker;
     for (size_t i = 0; i < 3; i++) {
         float *planes = (float *)draw->job->kept_rows + (3 * (size_t)worker + i) * ROW_PLANES * task.stride;
         task.rows[i] =
-            (kept_row){INT32_MIN, NULL, planes, (uint8_t *)(planes + (ROW_PLANES - 1) * task.stride)};
+            (kept_row){INT32_MIN, {0}, planes, (uint8_t *)(planes + (ROW_PLANES - 1) * task.stride)};
     }
-    for (int y = top; y < et_min(top + TASK_ROWS * step, draw->source.height); y += step) {
+    for (int y = top; y < et_min(top + TASK_ROWS * step, task.part.y1); y += step) {
         const kept_row behind = task.rows[0];
         task.rows[0] = task.rows[1];
         task.rows[1] = task.rows[2];
@@ -279,7 +292,7 @@ static void draw_rows(void *shared, int index, int worker)
             if (row->y != y + (i - 1) * step)
                 memset(row->states, 0, task.stride / ET_LANES);
             row->y = y + (i - 1) * step;
-            row->sets = source_row(draw, row->y);
+            row->source = source_row(draw, row->y);
         }
         if (draw->taps.count == 9)
             draw_row(&task, y, 9);
@@ -288,10 +301,18 @@ static void draw_rows(void *shared, int index, int worker)
     }
 }
 
-void ET_VARIANT(et_flood_range_step)(const flood_draw *draw)
+void ET_VARIANT(et_flood_range_step)(const flood_draw *draw, et_rect part)
 {
-    flood_draw shared = *draw;
-    const et_size grid = draw->source;
-    et_parallel(draw->job->call->context, et_divide_up(grid.height, TASK_ROWS * draw->step) * draw->step,
-                2.0 * grid.width * grid.height, draw_rows, &shared);
+    step_task task = {.draw = *draw,
+                      .part = part,
+                      .stride = plane_stride(draw->job->call),
+                      .last_vector = (et_divide_up(draw->source.width, ET_LANES) + 1) * ET_LANES};
+    for (int tap = 0; tap < draw->taps.count; tap++) {
+        task.across = et_max(task.across, draw->taps.x[tap] * draw->step);
+        task.up |= draw->taps.y[tap] != 0;
+    }
+    const int height = part.y1 - part.y0;
+    et_parallel(draw->job->call->context,
+                et_divide_up(height, TASK_ROWS * draw->step) * et_min(draw->step, height),
+                2.0 * (part.x1 - part.x0) * height, draw_rows, &task);
 }

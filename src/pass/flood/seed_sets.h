@@ -35,7 +35,7 @@ enum {
 
 static inline et_seed_ref et_seed_at_centre(int x, int y)
 {
-    return (et_seed_ref)(y << ET_CENTRE_ROW_SHIFT | x) + 1;
+    return ((et_seed_ref)y << ET_CENTRE_ROW_SHIFT | (et_seed_ref)x) + 1;
 }
 
 /* Sets come in generations. Generation 0, the silhouette's own seeds, lasts; any other lasts until the next
