@@ -6,6 +6,7 @@
 
 enum {
     CHUNK_TRIANGLES = 2048,
+    MOST_SHARES = 8,
     GROUP_TRIANGLES = 16 /* that are left out together, where they miss the regions */
 };
 
@@ -118,7 +119,7 @@ static int lay_out_levels(et_size size, et_bins *bins)
 }
 
 /* The cell of the extent's first pixel, at the first level where it spans no more than two each way. */
-static int cell_of(const et_bins *bins, const et_extent *extent)
+ET_INLINE int cell_of(const et_bins *bins, const et_extent *extent)
 {
     const int x0 = extent->x0 / ET_CHECK_TILE_WIDTH, x1 = (extent->x1 - 1) / ET_CHECK_TILE_WIDTH;
     const int y0 = extent->y0 / ET_CHECK_TILE_HEIGHT, y1 = (extent->y1 - 1) / ET_CHECK_TILE_HEIGHT;
@@ -128,40 +129,76 @@ static int cell_of(const et_bins *bins, const et_extent *extent)
     return bins->levels[level].first_cell + (y0 >> level) * bins->levels[level].columns + (x0 >> level);
 }
 
-static const et_bin_entry *entries_of(const binning *job, const chunk *part)
+/* A counting sort, in shares of consecutive chunks. */
+typedef struct sorting {
+    const binning *job;
+    const et_bins *bins;
+    int chunk_count, shares;
+    size_t cells;
+    uint32_t *places;     /* for each share and cell: its count, and then where its next entry goes */
+    et_bin_entry *sorted; /* NULL while they are counted */
+} sorting;
+
+static void sort_share(void *shared, int share, __attribute__((unused)) int worker)
 {
-    return (const et_bin_entry *)job->workers[part->worker].block->data + part->first_entry;
+    const sorting sort = *(const sorting *)shared;
+    uint32_t *places = sort.places + (size_t)share * sort.cells;
+    for (int i = sort.chunk_count * share / sort.shares; i < sort.chunk_count * (share + 1) / sort.shares;
+         i++) {
+        const chunk part = sort.job->chunks[i];
+        const et_bin_entry *entries =
+            (const et_bin_entry *)sort.job->workers[part.worker].block->data + part.first_entry;
+        for (const et_bin_entry *entry = entries; entry < entries + part.entry_count; entry++) {
+            const uint32_t place = places[cell_of(sort.bins, &entry->extent)]++;
+            if (sort.sorted)
+                sort.sorted[place] = *entry;
+        }
+    }
 }
 
 static et_status sort_by_cell(et_context *context, const binning *job, int chunk_count, et_bins *bins,
                               et_error *error)
 {
-    const size_t cells = (size_t)lay_out_levels(job->list->viewport.size, bins);
-    uint32_t *starts = et_scratch(context, (cells + 2) * sizeof *starts);
-    if (!starts)
+    sorting sort = {job,
+                    bins,
+                    chunk_count,
+                    et_min(et_context_threads(context), MOST_SHARES),
+                    (size_t)lay_out_levels(job->list->viewport.size, bins),
+                    NULL,
+                    NULL};
+    const size_t bytes = (size_t)sort.shares * sort.cells * sizeof *sort.places;
+    uint32_t *starts = et_scratch(context, (sort.cells + 1) * sizeof *starts), total = 0;
+    sort.places = et_scratch(context, bytes);
+    if (!starts || !sort.places)
         return ET_OUT_OF_MEMORY(error);
-    memset(starts, 0, (cells + 2) * sizeof *starts);
-    for (const chunk *part = job->chunks; part < job->chunks + chunk_count; part++)
-        for (size_t i = 0; i < part->entry_count; i++)
-            starts[cell_of(bins, &entries_of(job, part)[i].extent) + 2]++;
-    for (size_t cell = 1; cell < cells + 2; cell++)
-        starts[cell] += starts[cell - 1];
-    et_bin_entry *sorted = et_scratch(context, ((size_t)starts[cells + 1] + 1) * sizeof *sorted);
-    if (!sorted)
-        return ET_OUT_OF_MEMORY(error);
-    /* Filling a cell turns its start, kept one place late, into that of the next. */
-    for (const chunk *part = job->chunks; part < job->chunks + chunk_count; part++)
-        for (size_t i = 0; i < part->entry_count; i++) {
-            const et_bin_entry *entry = &entries_of(job, part)[i];
-            sorted[starts[cell_of(bins, &entry->extent) + 1]++] = *entry;
+    double nanoseconds = 0;
+    for (int i = 0; i < chunk_count; i++)
+        nanoseconds += 5.0 * (double)job->chunks[i].entry_count;
+    memset(sort.places, 0, bytes);
+    et_parallel(context, sort.shares, nanoseconds, sort_share, &sort);
+    for (size_t cell = 0; cell < sort.cells; cell++) {
+        starts[cell] = total;
+        for (size_t i = cell; i < (size_t)sort.shares * sort.cells; i += sort.cells) {
+            const uint32_t count = sort.places[i];
+            sort.places[i] = total;
+            total += count;
         }
+    }
+    starts[sort.cells] = total;
+    sort.sorted = et_scratch(context, ((size_t)total + 1) * sizeof *sort.sorted);
+    if (!sort.sorted)
+        return ET_OUT_OF_MEMORY(error);
+    et_parallel(context, sort.shares, nanoseconds, sort_share, &sort);
+    bins->level_count = ET_BIN_LEVELS;
+    while (bins->level_count > 0 && starts[bins->levels[bins->level_count - 1].first_cell] == total)
+        bins->level_count--;
     bins->starts = starts;
-    bins->entries = sorted;
+    bins->entries = sort.sorted;
     return ET_OK;
 }
 
-et_status ET_VARIANT(et_bins_fill)(const et_pass_call *call, const et_draw_list *list, et_bins *bins,
-                                   et_error *error)
+et_status ET_VARIANT(et_bins_fill)(const et_pass_call *call, const et_draw_list *list, et_block *const *rooms,
+                                   et_bins *bins, et_error *error)
 {
     et_context *context = call->context;
     const int threads = et_context_threads(context);
@@ -171,11 +208,8 @@ et_status ET_VARIANT(et_bins_fill)(const et_pass_call *call, const et_draw_list 
     job.workers = et_scratch(context, (size_t)threads * sizeof *job.workers);
     if (!job.chunks || !job.workers)
         return ET_OUT_OF_MEMORY(error);
-    for (int worker = 0; worker < threads; worker++) {
-        job.workers[worker] = (worker_entries){.block = et_scratch_block(context)};
-        if (!job.workers[worker].block)
-            return ET_OUT_OF_MEMORY(error);
-    }
+    for (int worker = 0; worker < threads; worker++)
+        job.workers[worker] = (worker_entries){.block = rooms[worker]};
     split_into_chunks(list, job.chunks);
     et_parallel(context, chunk_count, 50.0 * list->triangle_count, bin_chunk, &job);
     for (int worker = 0; worker < threads; worker++)
@@ -187,7 +221,7 @@ et_status ET_VARIANT(et_bins_fill)(const et_pass_call *call, const et_draw_list 
 /* Large triangles come first, since they hide the most. */
 static void open_next_cell(const et_bins *bins, et_bin_cursor *cursor)
 {
-    const int level = ET_BIN_LEVELS - 1 - cursor->cell / 4;
+    const int level = bins->level_count - 1 - cursor->cell / 4;
     const int x = (cursor->tile.x0 / ET_CHECK_TILE_WIDTH >> level) - (cursor->cell & 1);
     const int y = (cursor->tile.y0 / ET_CHECK_TILE_HEIGHT >> level) - (cursor->cell >> 1 & 1);
     cursor->cell++;
@@ -210,7 +244,7 @@ const et_bin_entry *ET_VARIANT(et_bins_next)(const et_bins *bins, et_bin_cursor 
             }
         }
         cursor->next = cursor->end;
-        if (cursor->cell == 4 * ET_BIN_LEVELS)
+        if (cursor->cell == 4 * bins->level_count)
             return NULL;
     }
 }

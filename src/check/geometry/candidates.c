@@ -2,9 +2,9 @@
  * limit, and the background where no fragment is sure. */
 #include "check/geometry/fragment.h"
 
-void ET_VARIANT(et_surface_make)(const depth_test *test, const candidate *triangle, et_buffer_set attributes,
-                                 surface *s)
+void ET_VARIANT(et_surface_make)(const depth_test *test, candidate *triangle)
 {
+    surface *s = &triangle->surface;
     const et_draw_list *list = &test->draws->list;
     const uint32_t draw = triangle->entry->draw, index = triangle->entry->triangle;
     s->draw = &list->scene->draws[draw];
@@ -13,7 +13,8 @@ void ET_VARIANT(et_surface_make)(const depth_test *test, const candidate *triang
     s->is_turned = false;
     const bool has_one_albedo = !s->draw->mesh.colors.data && !s->draw->texture;
     s->flat_outputs = test->job->id_output | (has_one_albedo ? test->job->albedo_output : 0);
-    attributes |= is_cut_out(test, s->draw) ? ET_BIT(ET_BUFFER_ALBEDO) : 0;
+    const et_buffer_set attributes =
+        test->job->attributes | (triangle->is_cut_out ? ET_BIT(ET_BUFFER_ALBEDO) : 0);
     const et_triangle_setup *setup = &triangle->setup;
     if (attributes)
         ET_VARIANT(et_attributes_set_up)(list, draw, index, setup, attributes, &s->attributes);
@@ -60,7 +61,7 @@ ET_INLINE void add_shaded(const depth_test *test, candidate *triangle, vmask pos
     const check_job *job = test->job;
     surface *s = &triangle->surface;
     if (!s->draw)
-        ET_VARIANT(et_surface_make)(test, triangle, job->attributes, s);
+        ET_VARIANT(et_surface_make)(test, triangle);
     fragment f;
     fragment_remake(&triangle->setup, (float)test->draws->list.viewport.depth_origin, pixels->at, possibly,
                     &f);

@@ -14,6 +14,12 @@
 
 #include <limits.h>
 
+/* Each step of a triangle is a long chain, and ends in a branch that cannot be foreseen. So a gang of them
+ * takes each step together. */
+enum {
+    GANG = 8
+};
+
 /* fragment_make for a group of blocks: which of them the triangle may touch, and a range that takes in all
  * its fragments' depths in each. Every error grows with the distances from the edges, so it is taken at their
  * greatest. `first` counts blocks. */
@@ -65,6 +71,8 @@ ET_INLINE bool candidate_set_up(depth_test *test, const et_bin_entry *entry, can
     const et_draw_list *list = &test->draws->list;
     et_triangle whole;
     made->entry = entry;
+    made->surface.draw = NULL;
+    made->is_cut_out = list->scene->draws[entry->draw].alpha_cutoff > 0 && et_stage_cuts_out(&list->stage);
     return ET_VARIANT(et_draw_list_triangle)(list, entry->draw, entry->triangle, &test->cache, &whole) &&
            ET_VARIANT(et_triangle_set_up)(&whole, &entry->extent, &list->viewport, test->tile, test->sample,
                                           &made->setup);
@@ -79,38 +87,59 @@ ET_INLINE lane order_key(const depth_test *test, const candidate *triangle, lane
                                    : lane_const((float)triangle->entry->draw);
 }
 
-/* Lists the blocks where the candidate may have a fragment that may win, but for those that a shortcut draws.
- * Returns their count. */
-ET_INLINE int blocks_to_visit(depth_test *test, const candidate *triangle, bool masked,
-                              block_place places[TILE_BLOCKS])
+/* A candidate at a block, in a word: from the top, its index, a flag, and the block's row and column of
+ * pixels in the tile. */
+enum {
+    VISIT_ROW_SHIFT = 8,
+    VISIT_PASSES = 1 << 16, /* block_cover may draw it */
+    VISIT_CANDIDATE_SHIFT = 17
+};
+
+ET_INLINE block_place visit_place(const depth_test *test, int32_t visit)
 {
+    return (block_place){(test->tile.x0 & -ET_CHECK_TILE_WIDTH) + (visit & 255),
+                         (test->tile.y0 & -ET_CHECK_TILE_HEIGHT) + (visit >> VISIT_ROW_SHIFT & 255)};
+}
+
+/* Appends the blocks where a candidate may have a fragment that may win. Returns the new end. */
+ET_INLINE int32_t *visits_append(const depth_test *test, int index, int32_t *end)
+{
+    const candidate *triangle = &test->lists.candidates[index];
     const et_triangle_setup *setup = &triangle->setup;
     const et_rect blocks = blocks_of(setup->box);
-    const bool is_plain = !masked && setup->faces_right && setup->drawn_thinness == 0;
-    int count = 0;
-    ET_EACH_GROUP(first, blocks)
-    {
+    const bool is_plain = !triangle->is_cut_out & setup->faces_right & (setup->drawn_thinness == 0);
+    ET_EACH_GROUP (first, blocks) {
         lane depth;
         const vmask touched =
             blocks_cull(setup, (float)test->draws->list.viewport.depth_origin, first, &depth);
         const vmask may_win =
             vec_less_equal(order_key(test, triangle, depth_key_of(test->job, lane_saturate(depth))).lower,
                            group_load(test->block_limits, first));
-        unsigned visited = mask_bits(mask_and(mask_and(touched, may_win), block_within(first, blocks)));
+        vmask is_visited = mask_and(mask_and(touched, may_win), block_within(first, blocks));
+        vint visits = index << VISIT_CANDIDATE_SHIFT |
+                      (block_rows(first) * BLOCK_HEIGHT & (ET_CHECK_TILE_HEIGHT - 1)) << VISIT_ROW_SHIFT |
+                      (block_columns(first) * BLOCK_WIDTH & (ET_CHECK_TILE_WIDTH - 1));
         if (takes_line_shortcuts(test)) {
             const depth_outcome known = depth_outcome_of(test, first, depth);
-            visited &= ~mask_bits(known.fails);
-            const unsigned passing = is_plain ? visited & mask_bits(known.passes) : 0;
-            visited &= ~passing;
-            ET_EACH_BIT (i, passing) {
-                places[count] = group_member(first, i);
-                count += !block_cover(test, setup, places[count]);
-            }
+            is_visited = mask_and(is_visited, mask_not(known.fails));
+            visits = vint_select(known.passes, visits | is_plain * VISIT_PASSES, visits);
         }
-        ET_EACH_BIT (i, visited)
-            places[count++] = group_member(first, i);
+        end = lanes_append(end, is_visited, visits);
     }
-    return count;
+    return end;
+}
+
+/* Drops the visits that a shortcut draws. Returns the new end. */
+ET_INLINE int32_t *visits_cover(depth_test *test, int32_t *visits, const int32_t *end)
+{
+    int32_t *kept = visits;
+    for (; visits < end; visits++) {
+        const int32_t visit = *kept = *visits;
+        kept += !(visit & VISIT_PASSES) ||
+                !block_cover(test, &test->lists.candidates[visit >> VISIT_CANDIDATE_SHIFT].setup,
+                             visit_place(test, visit));
+    }
+    return kept;
 }
 
 /* The fragment is `possibly` there only where it may win. */
@@ -134,12 +163,13 @@ ET_INLINE void candidate_fragment(const depth_test *test, const candidate *trian
 
 /* The part of a fragment's coverage that its alpha mask leaves. The fragment is a copy, so that the caller's
  * can stay in registers. */
-ET_NOINLINE lane_mask unmasked_coverage(const depth_test *test, const surface *s,
-                                        const et_triangle_setup *setup, fragment f)
+ET_NOINLINE lane_mask unmasked_coverage(const depth_test *test, candidate *triangle, fragment f)
 {
+    if (!triangle->surface.draw)
+        ET_VARIANT(et_surface_make)(test, triangle);
     if (test->sample[0] != PIXEL_CENTRE[0])
-        fragment_move_to_centre(setup, test->sample, &f);
-    return lane_and(f.covers, ET_VARIANT(et_fragment_alpha_test)(test->job, s, &f));
+        fragment_move_to_centre(&triangle->setup, test->sample, &f);
+    return lane_and(f.covers, ET_VARIANT(et_fragment_alpha_test)(test->job, &triangle->surface, &f));
 }
 
 /* Adds a fragment to its block's patch where an edge is within reach, and returns the keys that the winner
@@ -183,14 +213,14 @@ ET_INLINE void lists_clear(fragment_lists *lists)
     }
 }
 
-/* A fragment of the next candidate, unless it is nowhere. A branch on that would be a toss-up. */
-ET_INLINE void lists_append(fragment_lists *lists, unsigned block, vmask where, lane key)
+/* A fragment of a candidate, unless it is nowhere. A branch on that would be a toss-up. */
+ET_INLINE void lists_append(fragment_lists *lists, int index, unsigned block, vmask where, lane key)
 {
     _Static_assert(TILE_BLOCKS + KEPT_FRAGMENTS <= UINT16_MAX && END_OF_LIST == 0,
                    "a link can name any fragment");
     const int link = TILE_BLOCKS + lists->count, last = lists->last[block], is_there = mask_any(where);
     lists->least_keys[lists->count] = vec_select(where, key.lower, vec_splat(NAN));
-    lists->links[link] = (fragment_link){END_OF_LIST, (uint16_t)lists->candidate_count};
+    lists->links[link] = (fragment_link){END_OF_LIST, (uint16_t)index};
     lists->links[last].next = (uint16_t)(link * is_there);
     lists->last[block] = (uint16_t)(last + (link - last) * is_there);
     lists->count += is_there;
@@ -198,7 +228,8 @@ ET_INLINE void lists_append(fragment_lists *lists, unsigned block, vmask where, 
 
 ET_INLINE bool lists_are_full(const fragment_lists *lists)
 {
-    return lists->candidate_count == KEPT_CANDIDATES || lists->count + TILE_BLOCKS > KEPT_FRAGMENTS;
+    return lists->candidate_count + GANG > KEPT_CANDIDATES ||
+           lists->count + GANG * TILE_BLOCKS > KEPT_FRAGMENTS;
 }
 
 ET_INLINE void fragment_draw(depth_test *test, const candidate *triangle, const fragment *f, lane key,
@@ -216,27 +247,31 @@ ET_INLINE void fragment_draw(depth_test *test, const candidate *triangle, const 
         *greatest = vec_greatest(limit);
 }
 
-/* Lists the candidate's fragments that may win, as things stand. */
-ET_INLINE void candidate_draw(depth_test *test, const candidate *triangle, bool only_lists)
+/* Lists the fragment if it may win, as things stand. */
+ET_INLINE void visit_draw(depth_test *test, int32_t visit, bool only_lists)
 {
-    const bool masked = is_cut_out(test, &test->draws->list.scene->draws[triangle->entry->draw]);
-    block_place places[TILE_BLOCKS];
-    const int count = blocks_to_visit(test, triangle, masked, places);
-    surface s;
-    if (masked && count)
-        ET_VARIANT(et_surface_make)(test, triangle, 0, &s);
-    for (int i = 0; i < count; i++) {
-        const block_place at = places[i];
-        fragment f;
-        lane key;
-        candidate_fragment(test, triangle, at, &f, &key);
-        if (masked && mask_any(f.covers.possibly))
-            f.covers = unmasked_coverage(test, &s, &triangle->setup, f);
-        if (test->order != ANY_WINS)
-            lists_append(&test->lists, block_index(at), f.covers.possibly, key);
-        if (!only_lists)
-            fragment_draw(test, triangle, &f, key, at);
-    }
+    const int index = visit >> VISIT_CANDIDATE_SHIFT;
+    candidate *triangle = &test->lists.candidates[index];
+    const block_place at = visit_place(test, visit);
+    fragment f;
+    lane key;
+    candidate_fragment(test, triangle, at, &f, &key);
+    if (triangle->is_cut_out && mask_any(f.covers.possibly))
+        f.covers = unmasked_coverage(test, triangle, f);
+    if (test->order != ANY_WINS)
+        lists_append(&test->lists, index, block_index(at), f.covers.possibly, key);
+    if (!only_lists)
+        fragment_draw(test, triangle, &f, key, at);
+}
+
+/* Sets up the next candidates. Returns their count, which is less than a gang at the end. */
+ET_INLINE int gang_set_up(depth_test *test, et_bin_cursor *cursor, candidate gang[GANG])
+{
+    int count = 0;
+    for (const et_bin_entry *entry;
+         count < GANG && (entry = ET_VARIANT(et_bins_next)(&test->draws->bins, cursor));)
+        count += !entry_is_hidden(test, entry) && candidate_set_up(test, entry, &gang[count]);
+    return count;
 }
 
 /* Draws entries until the lists are full. False once there are no more. */
@@ -244,16 +279,19 @@ static bool draw_entries(depth_test *test, et_bin_cursor *cursor, bool only_list
 {
     fragment_lists *lists = &test->lists;
     while (!lists_are_full(lists)) {
-        const et_bin_entry *entry = ET_VARIANT(et_bins_next)(&test->draws->bins, cursor);
-        if (!entry)
+        const int first = lists->candidate_count,
+                  count = gang_set_up(test, cursor, &lists->candidates[first]);
+        int32_t visits[GANG * TILE_BLOCKS + ET_LANES], *end = visits;
+        for (int i = first; i < first + count; i++)
+            end = visits_append(test, i, end);
+        if (takes_line_shortcuts(test))
+            end = visits_cover(test, visits, end);
+        for (const int32_t *visit = visits; visit < end; visit++)
+            visit_draw(test, *visit, only_lists);
+        if (lists->count) /* those after the last that is listed are not needed */
+            lists->candidate_count = lists->links[TILE_BLOCKS + lists->count - 1].candidate + 1;
+        if (count < GANG)
             return false;
-        candidate *next = &lists->candidates[lists->candidate_count];
-        if (entry_is_hidden(test, entry) || !candidate_set_up(test, entry, next))
-            continue;
-        const int listed = lists->count;
-        next->surface.draw = NULL;
-        candidate_draw(test, next, only_lists);
-        lists->candidate_count += lists->count > listed;
     }
     return true;
 }

@@ -14,8 +14,9 @@ typedef struct workspace {
 
 typedef struct sweep {
     const check_job *job;
-    workspace *workspaces; /* one for each worker */
-    et_tally *tallies;     /* of each output of each tile, so that their sums do not depend on the threads */
+    et_block *
+        *rooms; /* each worker's: fresh memory is slow, so it holds unsorted entries and then its workspace */
+    et_tally *tallies; /* of each output of each tile, so that their sums do not depend on the threads */
 } sweep;
 
 /* What a GPU leaves in channels that no pass reads is its own affair. */
@@ -95,10 +96,11 @@ static void fill_srgb_table(check_job *job)
         job->srgb[code] = (float)et_srgb_to_linear((double)code / UINT8_MAX);
 }
 
-static et_status bin_draws(et_draw_kind kind, const et_pass_call *call, binned_draws *binned, et_error *error)
+static et_status bin_draws(et_draw_kind kind, const et_pass_call *call, et_block **rooms,
+                           binned_draws *binned, et_error *error)
 {
     ET_TRY(ET_VARIANT(et_draw_list_make)(kind, call, &binned->list, error));
-    return ET_VARIANT(et_bins_fill)(call, &binned->list, &binned->bins, error);
+    return ET_VARIANT(et_bins_fill)(call, &binned->list, rooms, &binned->bins, error);
 }
 
 static void find_line_colors(check_job *job)
@@ -109,20 +111,20 @@ static void find_line_colors(check_job *job)
     job->line_color = et_silhouette_default_color(job->call->settings, scene);
 }
 
-static et_status bin_pass(check_job *job, et_error *error)
+static et_status bin_pass(check_job *job, et_block **rooms, et_error *error)
 {
     const et_settings *settings = job->call->settings;
     if (job->pass == ET_PASS_GBUFFER)
-        return bin_draws(ET_DRAW_GBUFFER, job->call, &job->drawn, error);
+        return bin_draws(ET_DRAW_GBUFFER, job->call, rooms, &job->drawn, error);
     find_line_colors(job);
     if (job->pass == ET_PASS_HULL) {
         if (settings->hull.visibility != ET_VISIBILITY_VISIBLE)
-            ET_TRY(bin_draws(ET_DRAW_OUTLINED, job->call, &job->beside, error));
-        return bin_draws(ET_DRAW_HULL, job->call, &job->drawn, error);
+            ET_TRY(bin_draws(ET_DRAW_OUTLINED, job->call, rooms, &job->beside, error));
+        return bin_draws(ET_DRAW_HULL, job->call, rooms, &job->drawn, error);
     }
     if (settings->silhouette.visibility != ET_VISIBILITY_ALWAYS)
-        ET_TRY(bin_draws(ET_DRAW_OCCLUDERS, job->call, &job->beside, error));
-    return bin_draws(ET_DRAW_SILHOUETTE, job->call, &job->drawn, error);
+        ET_TRY(bin_draws(ET_DRAW_OCCLUDERS, job->call, rooms, &job->beside, error));
+    return bin_draws(ET_DRAW_SILHOUETTE, job->call, rooms, &job->drawn, error);
 }
 
 static bool is_zero_in(const et_image *image, et_rect tile)
@@ -185,7 +187,7 @@ static void check_tile(const void *shared, et_rect tile, int worker)
     for (int i = 0; i < (call->regions ? call->region_count : 1); i++) {
         const et_rect part = call->regions ? rect_clipped(call->regions[i], tile) : tile;
         if (part.x0 < part.x1 && part.y0 < part.y1)
-            check_part(job, part, &all->workspaces[worker], tallies);
+            check_part(job, part, all->rooms[worker]->data, tallies);
     }
 }
 
@@ -222,6 +224,18 @@ static bool blame_main_failures(check_job *job)
     return blamed_others;
 }
 
+/* NULL if memory ran out. */
+static et_block **make_rooms(et_context *context)
+{
+    et_block **rooms = et_scratch(context, (size_t)et_context_threads(context) * sizeof(et_block *));
+    for (int worker = 0; rooms && worker < et_context_threads(context); worker++) {
+        rooms[worker] = et_scratch_block(context);
+        if (!rooms[worker] || !et_block_reserve(rooms[worker], sizeof(workspace), 0))
+            return NULL;
+    }
+    return rooms;
+}
+
 et_status ET_VARIANT(et_geometry_check)(et_pass pass, const et_pass_call *call, et_judgement *judgements,
                                         et_error *error)
 {
@@ -235,15 +249,14 @@ et_status ET_VARIANT(et_geometry_check)(et_pass pass, const et_pass_call *call, 
     if (job.output_count == 0)
         return ET_OK;
     fill_srgb_table(&job);
-    ET_TRY(bin_pass(&job, error));
     const size_t tiles = tile_number(call->size, call->size.width - 1, call->size.height - 1) + 1;
-    sweep all = {.job = &job};
-    all.workspaces = et_scratch(context, (size_t)et_context_threads(context) * sizeof *all.workspaces);
+    sweep all = {.job = &job, .rooms = make_rooms(context)};
     all.tallies = et_scratch(context, tiles * (size_t)job.output_count * sizeof *all.tallies);
-    if (!all.workspaces || !all.tallies)
+    if (!all.rooms || !all.tallies)
         return ET_OUT_OF_MEMORY(error);
+    ET_TRY(bin_pass(&job, all.rooms, error));
     for (int worker = 0; worker < et_context_threads(context); worker++)
-        all.workspaces[worker].test.draws = NULL;
+        ((workspace *)all.rooms[worker]->data)->test.draws = NULL;
     check_tiles(&all, tiles, judgements);
     if (judgements && blame_main_failures(&job))
         check_tiles(&all, tiles, judgements);

@@ -91,12 +91,17 @@ ET_NOINLINE void load_scene_depth(depth_test *test)
     const bool is_exact = job->drawn.list.takes_shortcuts && slot->image.format == ET_FORMAT_R32F &&
                           slot->upper.data == slot->image.data &&
                           job->call->settings->depth.encoding == ET_DEPTH_WINDOW;
+    const et_image *line = &job->outputs[0].slot->image;
     const et_rect blocks = blocks_of(test->tile);
     ET_EACH_BLOCK (first, blocks) {
         vfloat nearest[ET_LANES], farthest[ET_LANES]; /* the first are negated */
         const unsigned within = mask_bits(block_within(first, blocks));
         for (unsigned i = 0; i < ET_LANES; i++) {
             const block_place at = group_member(first, i);
+            if (job->pass != ET_PASS_GBUFFER) { /* whose outputs are asked for as they are read */
+                prefetch_share(&slot->image, et_formats[slot->image.format].bytes, at, 1);
+                prefetch_share(line, et_formats[line->format].bytes, at, 0);
+            }
             lane keys = lane_const(0);
             if (within >> i & 1)
                 keys = test->scene_depth[block_index(at)] =

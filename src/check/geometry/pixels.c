@@ -50,23 +50,13 @@ void ET_VARIANT(et_block_load_stored)(const et_slot *slot, block_place at, int c
                      channels, stored);
 }
 
-/* A tile's rows are short and far apart, which the processor does not foresee, and it drops prefetches that
- * come all at once. So each block asks for its share of the next tile. */
-ET_INLINE void prefetch_next_tile(const et_image *image, int bytes, block_place at)
-{
-    const int x = (at.x & -ET_LANES) + ET_CHECK_TILE_WIDTH, y = at.y + (at.x & (ET_LANES - 1)) / BLOCK_WIDTH;
-    for (int offset = 0; x + ET_LANES <= image->width && y < image->height && offset < ET_LANES * bytes;
-         offset += 64)
-        __builtin_prefetch(pixel_address(image, x, y, bytes) + offset, 0, 2);
-}
-
 /* With a constant format, this compiles to that format's few instructions. As a shortcut, ids, flat colours
  * and lines mostly repeat the block before, and so decode as it did. */
 ET_INLINE void stored_load_as(const et_format_info *format, tile_pixels *pixels, int k)
 {
     const check_output *output = &pixels->job->outputs[k];
     const vwords words = block_words_as(&output->slot->image, format->bytes, pixels->at);
-    prefetch_next_tile(&output->slot->image, format->bytes, pixels->at);
+    prefetch_share(&output->slot->image, format->bytes, pixels->at, 1);
     if (repeats_by_words(format)) {
         if (pixels->has_decoded && mask_all(vint_equal(words.word[0], pixels->decoded[k])))
             return;

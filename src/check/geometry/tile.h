@@ -154,6 +154,17 @@ ET_INLINE vwords block_words(const et_image *image, block_place at)
     return block_words_as(image, et_formats[image->format].bytes, at);
 }
 
+/* A tile's rows are short and far apart, which the processor does not foresee, and it drops prefetches that
+ * come all at once. So each block asks for its share of its own tile, or of one `ahead` of it. */
+ET_INLINE void prefetch_share(const et_image *image, int bytes, block_place at, int ahead)
+{
+    const int x = (at.x & -ET_LANES) + ahead * ET_CHECK_TILE_WIDTH,
+              y = at.y + (at.x & (ET_LANES - 1)) / BLOCK_WIDTH;
+    if (x + ET_LANES <= image->width && y < image->height)
+        for (int offset = 0; offset < ET_LANES * bytes; offset += 64)
+            __builtin_prefetch(pixel_address(image, x, y, bytes) + offset, 0, 2);
+}
+
 ET_INLINE void zero_in(const et_image *image, et_rect tile)
 {
     const int bytes = et_formats[image->format].bytes;
@@ -292,6 +303,7 @@ static const double PIXEL_CENTRE[2] = {0.5, 0.5};
 /* A triangle that may be visible somewhere in the tile. */
 typedef struct candidate {
     const et_bin_entry *entry;
+    bool is_cut_out; /* by an alpha mask */
     et_triangle_setup setup;
     surface surface; /* its draw is NULL until it is first shaded */
 } candidate;
@@ -428,11 +440,6 @@ ET_INLINE lane_mask visibility_test(et_visibility visibility, lane_mask in_front
     return visibility == ET_VISIBILITY_HIDDEN ? lane_not(in_front) : in_front;
 }
 
-ET_INLINE bool is_cut_out(const depth_test *test, const et_draw *draw)
-{
-    return draw->alpha_cutoff > 0 && et_stage_cuts_out(&test->draws->list.stage);
-}
-
 /* Finds the farthest that the visible fragment of each pixel can be, and lists the fragments. The job, the
  * tile and the rules are already set. `sample` is its offset in the pixel. */
 void ET_VARIANT(et_depth_test_run)(depth_test *test, const binned_draws *draws, const double sample[2]);
@@ -443,9 +450,8 @@ bool ET_VARIANT(et_depth_test_list_batch)(depth_test *test, et_bin_cursor *curso
 
 /* candidates.c */
 
-/* Sets up the triangle to be shaded with `attributes`, and for its alpha mask if it has one. */
-void ET_VARIANT(et_surface_make)(const depth_test *test, const candidate *triangle, et_buffer_set attributes,
-                                 surface *s);
+/* Sets up the triangle's surface, for the job's outputs and for its alpha mask. */
+void ET_VARIANT(et_surface_make)(const depth_test *test, candidate *triangle);
 
 /* Receives each block while it is open. */
 typedef void block_function(tile_pixels *pixels, void *user);

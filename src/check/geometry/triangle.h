@@ -321,13 +321,15 @@ typedef struct et_bins {
     struct {
         int first_cell, columns;
     } levels[ET_BIN_LEVELS];
+    int level_count;        /* those above are empty */
     const uint32_t *starts; /* of each cell's entries, and the end of the last */
     const et_bin_entry *entries;
 } et_bins;
 
-/* In the context's scratch memory. The order of the entries does not depend on the threads. */
-et_status ET_VARIANT(et_bins_fill)(const et_pass_call *call, const et_draw_list *list, et_bins *bins,
-                                   et_error *error);
+/* In the context's scratch memory. The order of the entries does not depend on the threads. It spoils
+ * `rooms`, a block for each worker, and may grow them. */
+et_status ET_VARIANT(et_bins_fill)(const et_pass_call *call, const et_draw_list *list, et_block *const *rooms,
+                                   et_bins *bins, et_error *error);
 
 typedef struct et_bin_cursor {
     et_rect tile;
