@@ -162,6 +162,7 @@ TEST_EACH(long_runs_of_decided_pixels_are_judged_like_any_other, ET_FORMAT_COUNT
         memset(states[i].data, 0xff, 301);
         const et_judging judging = {images[0], images[1], images[2], states[i], format->channels};
         EXPECT_OK(et_judge(context, &judging, NULL, &tallies[i], &error));
+        memset(et_image_row(&states[i], 1), ET_PIXEL_LOOSE, 100); /* as a line's may be */
         EXPECT_OK(et_judge_wrong_answer(context, &judging, &images[0], NULL, &evidence[i], &error));
         et_context_destroy(context);
     }

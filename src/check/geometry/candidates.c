@@ -124,17 +124,6 @@ static bool add_early_batches(depth_test *test, bool takes_union, flat_values *f
     return !is_first;
 }
 
-/* A shortcut: even in a tile that a line crosses, most blocks can hold none and are stored as clear, which is
- * decided and legal. */
-ET_INLINE bool is_blank(const depth_test *test, block_place at, lane_mask is_drawn)
-{
-    const check_output *output = &test->job->outputs[0];
-    return test->job->pass != ET_PASS_GBUFFER && !mask_any(is_drawn.possibly) &&
-           test->draws->list.takes_shortcuts && !test->job->has_mask &&
-           et_formats[output->slot->image.format].bytes <= 4 &&
-           mask_all(vint_equal(block_words(&output->slot->image, at).word[0], vint_splat(0)));
-}
-
 void ET_VARIANT(et_candidates_add)(depth_test *test, tile_pixels *pixels, block_function *then, void *user)
 {
     static const et_draw any_draw = {.has_outline_color = false};
@@ -146,7 +135,8 @@ void ET_VARIANT(et_candidates_add)(depth_test *test, tile_pixels *pixels, block_
     ET_EACH_BLOCK (at, test->tile) {
         const lane_mask is_drawn =
             lane_and(is_covered(&test->blocks[block_index(at)]), test->shown[block_index(at)]);
-        if (!takes_union && is_blank(test, at, is_drawn))
+        const bool is_blank = !takes_union && !mask_any(is_drawn.possibly);
+        if (is_blank && ET_VARIANT(et_pixels_repeat_blank)(pixels, at))
             continue;
         add_listed(test, at, takes_union, is_only_batch, &flat, pixels);
         if (test->order == ANY_WINS && mask_any(is_drawn.possibly))
@@ -161,5 +151,7 @@ void ET_VARIANT(et_candidates_add)(depth_test *test, tile_pixels *pixels, block_
             then(pixels, user);
         else
             ET_VARIANT(et_pixels_close)(pixels);
+        if (is_blank)
+            ET_VARIANT(et_pixels_note_blank)(pixels);
     }
 }

@@ -37,8 +37,7 @@ ET_INLINE bool entry_is_hidden(const depth_test *test, const et_bin_entry *entry
         test->order == NEAREST_WINS ? nearest : vec_splat(test->order == ANY_WINS ? 1 : (float)entry->draw);
     const bool scene_hides =
         test->tests_each_fragment && test->job->call->settings->hull.visibility == ET_VISIBILITY_VISIBLE;
-    ET_EACH_GROUP(first, blocks)
-    {
+    ET_EACH_GROUP (first, blocks) {
         vmask may_win =
             mask_and(block_within(first, blocks), vec_less_equal(key, group_load(test->block_limits, first)));
         if (scene_hides)

@@ -412,13 +412,42 @@ void ET_VARIANT(et_pixels_close)(tile_pixels *pixels)
     }
 }
 
+void ET_VARIANT(et_pixels_note_blank)(tile_pixels *pixels)
+{
+    const check_job *job = pixels->job;
+    if (!block_is_ordinary(pixels) || !mask_all(vint_equal(pixels->outcome.undecided, vint_splat(0))))
+        return;
+    pixels->has_blank = true;
+    for (int k = 0; k < job->output_count; k++)
+        pixels->blank[k] = block_words(&job->outputs[k].slot->image, pixels->at);
+}
+
+bool ET_VARIANT(et_pixels_repeat_blank)(const tile_pixels *pixels, block_place at)
+{
+    const check_job *job = pixels->job;
+    if (!pixels->has_blank)
+        return false;
+    vint differing = {0};
+    for (int k = 0; k < job->output_count; k++) {
+        const et_image *image = &job->outputs[k].slot->image;
+        const int bytes = et_formats[image->format].bytes;
+        const vwords words = block_words_as(image, bytes, at);
+        if (job->pass == ET_PASS_GBUFFER)
+            prefetch_share(image, bytes, at, 1);
+        ET_UNROLL
+        for (int i = 0; i < 4; i++)
+            differing |= words.word[i] ^ pixels->blank[k].word[i];
+    }
+    return mask_all(vint_equal(differing, vint_splat(0)));
+}
+
 void ET_VARIANT(et_pixels_begin)(tile_pixels *pixels, const check_job *job, et_rect wanted, et_tally *tallies)
 {
     _Static_assert(ET_PIXEL_DECIDED == 0, "the states start as zero");
     pixels->job = job;
     pixels->wanted = wanted;
     pixels->tallies = tallies;
-    pixels->has_decoded = false;
+    pixels->has_blank = pixels->has_decoded = false;
     pixels->settled_id = 0;
     for (int k = 0; job->judges && k < job->output_count; k++) {
         pixels->widths[k] = vec_splat(0);

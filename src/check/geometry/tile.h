@@ -94,6 +94,7 @@ ET_INLINE vmask block_within(block_place at, et_rect rect)
 ET_INLINE void block_copy_rows(const et_image *image, block_place at, int rows, size_t row_bytes,
                                size_t pixel_bytes, char *packed, bool to_image)
 {
+    ET_UNROLL_4
     for (int row = 0; row < rows; row++, packed += BLOCK_WIDTH * pixel_bytes) {
         char *pixels = pixel_address(image, at.x, at.y + row, (int)pixel_bytes);
         memcpy(to_image ? pixels : packed, to_image ? packed : pixels, row_bytes);
@@ -264,7 +265,8 @@ typedef struct tile_pixels {
     /* For shortcuts. */
     uint32_t settled_id; /* of a draw whose flat outputs are the only legal values at `settled`; or 0 */
     vmask settled;
-    bool has_decoded;
+    bool has_blank, has_decoded;
+    vwords blank[MAX_OUTPUTS];
     vint decoded[MAX_OUTPUTS]; /* the first word of each output's pixels, of the block in `stored` */
 } tile_pixels;
 
@@ -295,6 +297,12 @@ void ET_VARIANT(et_pixels_add_shaded)(tile_pixels *pixels, const surface *s, con
 void ET_VARIANT(et_pixels_note_either)(tile_pixels *pixels, vmask where);
 /* Stores the block's bounds; or writes its states, and counts them in the tally of each output. */
 void ET_VARIANT(et_pixels_close)(tile_pixels *pixels);
+
+/* A shortcut for blocks whose only candidate is the background. The first is told of one that was just
+ * judged. The second is true if a block is stored as one that was decided and legal, and so need not be
+ * opened. */
+void ET_VARIANT(et_pixels_note_blank)(tile_pixels *pixels);
+bool ET_VARIANT(et_pixels_repeat_blank)(const tile_pixels *pixels, block_place at);
 
 /* depth_test.c */
 

@@ -248,15 +248,16 @@ void ET_VARIANT(et_wrong_answer_task)(void *shared, int task, __attribute__((unu
     const scan_job *job = shared;
     const et_judging *judging = &job->judging;
     const et_format_info *format = &et_formats[judging->actual.format];
-    const bool is_range = judging->actual.data != job->wrong_upper.data;
+    const bool is_range = judging->actual.data != job->wrong_upper.data,
+               skips = !is_range && skips_decided(format);
     const et_rect area = task_area(job, task);
     et_tally tally = {0};
     ET_EACH_PLACE (at, area) {
-        const vint state = bytes_at(&judging->states, at);
-        if (!is_range && skips_decided(format) &&
-            mask_all(vint_equal(state & ET_PIXEL_LOOSE, vint_splat(0))) &&
-            end_of_decided(judging, format, at, et_min(at.x + ET_LANES, area.x1)) > at.x)
+        const int next = skips ? end_of_silent(judging, format, at, area.x1) : at.x;
+        if (next > at.x) {
+            at.x = next - ET_LANES;
             continue;
+        }
         const vwords lower = words_at(&judging->lower, format, at),
                      upper = words_at(&judging->upper, format, at);
         const vwords wrong_lower = words_at(&judging->actual, format, at),
@@ -272,6 +273,7 @@ void ET_VARIANT(et_wrong_answer_task)(void *shared, int task, __attribute__((unu
             gap = vec_max(vec_max(wrong_low - high, low - wrong_high) / scale, gap);
             widening = vec_max((high - low - (wrong_high - wrong_low)) / scale, widening);
         }
+        const vint state = bytes_at(&judging->states, at);
         const vmask masked = vint_equal(state, vint_splat(ET_PIXEL_MASKED));
         const vmask undefined = vint_equal(state & ET_PIXEL_KIND, vint_splat(ET_PIXEL_UNDEFINED));
         const vmask judged = mask_and(mask_first(at.count), mask_not(masked));

@@ -38,4 +38,17 @@ ET_INLINE int end_of_decided(const et_judging *judging, const et_format_info *fo
     return at.x;
 }
 
+/* The same for a wrong answer, which is no evidence where it equals both bounds, and vague only if the pixel
+ * is loose. It looks a short way ahead, since a loose pixel makes it start again. */
+ET_INLINE int end_of_silent(const et_judging *judging, const et_format_info *format, lane_place at, int end)
+{
+    end = end_of_decided(judging, format, at, et_min(end, at.x + 16 * ET_LANES));
+    for (; at.x < end; at.x += ET_LANES) {
+        const vint states = vint_load_u8(pixel_address(&judging->states, at.x, at.y, 1));
+        if (mask_any(vint_less(vint_splat(0), states & ET_PIXEL_LOOSE)))
+            break;
+    }
+    return at.x;
+}
+
 #endif
