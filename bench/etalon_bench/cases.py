@@ -58,6 +58,7 @@ VARIANTS: dict[str, tuple[Optional[str], str, str, dict[str, str]]] = {
         "normal-from-depth": "position.source=depth normal.source=depth",
         "half-no-ao": "format.lit=rgba16f lighting.ao=none",
         "planar": "normal.source=planar",
+        "half-from-depth": "format.lit=rgba16f position.source=depth normal.source=depth",
         "world": "position.space=world normal.space=world",
         "octahedral": "normal.encoding=octahedral format.normal=rg16_snorm",
         "three-channels": "format.position=rgb32f format.normal=rgb16f",

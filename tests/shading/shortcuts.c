@@ -119,9 +119,11 @@ static const char *const conventions[] = {
     "position.source=depth normal.source=depth",
     "position.source=depth normal.source=planar format.depth=d24",
     "normal.source=planar position.space=world format.position=rgb32f",
-    "normal.source=quad lighting.ao=none",
+    "normal.source=quad lighting.ao=none format.lit=rgba16f",
+    "ssao.size=28x7 lighting.ao_filter=linear",
+    "ssao.size=29x50 lighting.ao_filter=linear lighting.ao=raw format.ao=r32f format.lit=rgba32f",
     "position.source=depth normal.source=nearer depth.encoding=linear",
-    "normal.source=shorter preset=vulkan",
+    "normal.source=shorter preset=vulkan format.lit=rgba32f",
     "position.space=world normal.space=world format.albedo=rgba8_srgb",
     "position.source=depth normal.encoding=octahedral format.normal=rg16_snorm",
 };

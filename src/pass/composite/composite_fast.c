@@ -3,9 +3,9 @@
  * - A technique is passed over where the formula's own tests say that it draws nothing in the whole vector.
  *   A run of vectors is tested before any is drawn, which leaves few branches to guess.
  * - Where none draws, the bytes of lit are those of final, and are copied.
- * - A smaller blurred is enlarged by a whole factor, so a vector's taps lie within one vector of each of two
- *   rows, and need no gather. Each row's and each column's weight is worked out once. */
+ * - A smaller blurred is enlarged by enlarge_fast.h. */
 #include "pass/composite/composite_formula.h"
+#include "pass/enlarge_fast.h"
 #include "pass/outline_fast.h"
 #include "raster/quads_inl.h"
 
@@ -13,62 +13,18 @@ enum {
     RUN_VECTORS = ET_LANES < 16 ? 32 : 16
 };
 
-/* linear_pair of each column or row of the frame. */
-typedef struct enlarged_axis {
-    int32_t *first, *second;
-    float *weight;
-} enlarged_axis;
-
 typedef struct composite_job {
     composite_uniforms uniforms;
     bool can_copy;
     bool enlarges; /* only exact values are enlarged here */
-    enlarged_axis across, up;
+    enlargement axes;
 } composite_job;
-
-static bool enlarged_axis_make(et_context *context, int texels, int factor, bool in_bytes,
-                               enlarged_axis *axis)
-{
-    const int count = texels * factor + ET_LANES;
-    const size_t room = (size_t)count + ET_LANES;
-    int32_t *indices = et_scratch(context, 2 * room * sizeof *indices);
-    float *weights = et_scratch(context, room * sizeof *weights);
-    if (!indices || !weights)
-        return false;
-    *axis = (enlarged_axis){indices, indices + room, weights};
-    for (int i = 0; i < count; i += ET_LANES) {
-        const lane coordinate = place_u((lane_place){i, 0, ET_LANES}, texels * factor);
-        const texel_pair pair = linear_pair(lane_lower(coordinate), texels, ET_WRAP_CLAMP, in_bytes);
-        vint_store(axis->first + i, pair.first);
-        vint_store(axis->second + i, pair.second);
-        vec_store(axis->weight + i, pair.weight);
-    }
-    return true;
-}
 
 /* blurred_texel, of which only the channels from `first_channel` on are filtered. */
 ET_INLINE lane4 enlarged_texel(const composite_job *job, const et_slot *slot, lane_place at,
                                int first_channel)
 {
-    const et_image *image = &slot->image;
-    const et_unorm_rule rule = slot->conversion.unorm;
-    const int start = job->across.first[at.x], count = et_min(ET_LANES, image->width - start);
-    const vint left = vint_load(job->across.first + at.x) - start,
-               right = vint_load(job->across.second + at.x) - start;
-    const vfloat across = vec_load(job->across.weight + at.x), up = vec_splat(job->up.weight[at.y]);
-    const vpixel low = pixels_load(image, ET_FORMAT_RGBA8, start, job->up.first[at.y], count, rule);
-    const vpixel high = pixels_load(image, ET_FORMAT_RGBA8, start, job->up.second[at.y], count, rule);
-    const bool in_bytes = filters_in_bytes(image->format);
-    vpixel result = {{{0}}};
-    ET_UNROLL
-    for (int c = first_channel; c < 4; c++) {
-        if (c >= et_formats[image->format].channels)
-            break;
-        const vfloat corners[4] = {vec_permute(low.channel[c], left), vec_permute(low.channel[c], right),
-                                   vec_permute(high.channel[c], left), vec_permute(high.channel[c], right)};
-        result.channel[c] = linear_filter(corners, across, up, in_bytes, rule);
-    }
-    return premultiplied_of(slot, texel_lanes(slot, result, result));
+    return premultiplied_of(slot, enlarged_sample(&job->axes, slot, ET_FORMAT_RGBA8, at, first_channel));
 }
 
 ET_INLINE lane4 silhouette_texels(const et_slot *silhouette, vint x, vint y, lane_mask is_needed)
@@ -276,12 +232,9 @@ ET_SHORTCUT(et_composite_fast, const composite_uniforms *uniforms)
     composite_job job = {.uniforms = *uniforms,
                          .can_copy = keeps_words(lit, final),
                          .enlarges = !ET_RANGE && blurred->data && factor > 1};
-    if (job.enlarges) {
-        const bool in_bytes = filters_in_bytes(blurred->format);
-        if (!enlarged_axis_make(call->context, blurred->width, factor, in_bytes, &job.across) ||
-            !enlarged_axis_make(call->context, blurred->height, factor, in_bytes, &job.up))
-            return ET_SHORTCUT_OUT_OF_MEMORY;
-    }
+    const et_size enlarged = {blurred->width * factor, blurred->height * factor};
+    if (job.enlarges && !enlargement_make(call->context, blurred, enlarged, &job.axes))
+        return ET_SHORTCUT_OUT_OF_MEMORY;
     et_for_each_output_tile(call, band_tiling(&final->image, 0.2 + 0.3 * call->settings->outline.count),
                             composite_tile, &job);
     return ET_SHORTCUT_TAKEN;

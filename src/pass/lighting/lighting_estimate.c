@@ -15,8 +15,7 @@
  *     the last products and sums, and the store    18 + 2 a light, relative
  *
  * No term is negative, so a relative error of each is one of the colour. NaN fails every test here. */
-#include "pass/lighting/lighting_formula.h"
-#include "pass/surface_run.h"
+#include "pass/lighting/lighting_run.h"
 #include "raster/quads_inl.h"
 
 enum {
@@ -61,7 +60,7 @@ typedef struct light_sum {
  * steps. */
 typedef struct estimated_run {
     surface_run surface;
-    lane3 albedo[RUN_VECTORS], ao[RUN_VECTORS];                /* unless both are read as bytes */
+    run_materials materials;                                   /* unless both are read as bytes */
     vfloat inverse_distance[RUN_VECTORS], facing[RUN_VECTORS]; /* -2 / |P|, and -N . to_eye */
     light_angles angles[RUN_VECTORS];
     light_share shares[RUN_VECTORS];
@@ -221,24 +220,18 @@ ET_INLINE vint estimate_texels(light_sum sum, const vfloat albedo[3], estimated_
            OPAQUE;
 }
 
-ET_INLINE const et_slot *ao_buffer(const et_pass_call *call)
-{
-    const et_ao_source source = call->settings->lighting.ao;
-    const et_buffer ao = source == ET_AO_RAW ? ET_BUFFER_AO : ET_BUFFER_AO_BLURRED;
-    return source == ET_AO_NONE || is_resized(call, ao, NULL) ? NULL : &call->buffers[ao];
-}
-
 /* For one light, and the usual formats. It stores every estimate, and returns a bit for each vector where
  * that may be wrong. */
-ET_INLINE unsigned light_bytes(const lighting_uniforms *uniforms, estimated_run *restrict run)
+ET_INLINE unsigned light_bytes(const lighting_job *job, estimated_run *restrict run)
 {
+    const lighting_uniforms *uniforms = &job->uniforms;
     const et_pass_call *call = uniforms->call;
     share_light(uniforms, 0, run);
     const et_lighting_settings settings = call->settings->lighting;
     const point_light light = uniforms->lights[0];
     const surface_run *surface = &run->surface;
     const run_row albedos = run_row_of(et_call_image(call, ET_BUFFER_ALBEDO), surface, 4),
-                  ao = run_row_of(&ao_buffer(call)->image, surface, 1),
+                  ao = run_row_of(&job->ao->image, surface, 1),
                   lit = run_row_of(et_call_image(call, ET_BUFFER_LIT), surface, 4);
     unsigned doubtful = 0;
     for (int i = 0; i < surface->count; i++) {
@@ -254,29 +247,26 @@ ET_INLINE unsigned light_bytes(const lighting_uniforms *uniforms, estimated_run 
 }
 
 /* The same for any. */
-ET_INLINE unsigned light_floats(const lighting_uniforms *uniforms, estimated_run *restrict run)
+ET_INLINE unsigned light_floats(const lighting_job *job, estimated_run *restrict run)
 {
+    const lighting_uniforms *uniforms = &job->uniforms;
     const et_pass_call *call = uniforms->call;
     const et_lighting_settings settings = call->settings->lighting;
     const surface_run *surface = &run->surface;
     const int count = surface->count;
-    run_load(&call->buffers[ET_BUFFER_ALBEDO], ET_FORMAT_RGBA8, surface, run->albedo);
-    if (ao_buffer(call))
-        run_load(ao_buffer(call), ET_FORMAT_R8, surface, run->ao);
-    else
-        for (int i = 0; i < count; i++)
-            run->ao[i].x = ambient_occlusion(call, place_in(surface, i));
+    materials_read(job, surface, &run->materials);
     for (int k = 0; k < settings.lights.rows; k++) {
         share_light(uniforms, k, run);
         const point_light light = uniforms->lights[k];
         for (int i = 0; i < count; i++)
-            run->sums[i] = plus_light(k ? run->sums[i] : ambient_sum(&settings, run->ao[i].x.value, 1),
-                                      &light, run->shares[i]);
+            run->sums[i] =
+                plus_light(k ? run->sums[i] : ambient_sum(&settings, run->materials.ao[i].x.value, 1), &light,
+                           run->shares[i]);
     }
     const run_row lit = run_row_of(et_call_image(call, ET_BUFFER_LIT), surface, 4);
     unsigned doubtful = 0;
     for (int i = 0; i < count; i++) {
-        const vec3 albedo = vec3_of(lane3_scale(run->albedo[i], 255));
+        const vec3 albedo = vec3_of(lane3_scale(run->materials.albedo[i], 255));
         vint_store(row_visit(lit, i),
                    estimate_texels(run->sums[i], (const vfloat[]){albedo.x, albedo.y, albedo.z}, run, i));
         doubtful |= (unsigned)mask_any(run->is_doubtful[i]) << i;
@@ -323,7 +313,7 @@ ET_INLINE void wait_for_formula(const estimated_run *run, int i, doubtful_pixels
 {
     const lane_place at = place_in(&run->surface, i);
     const vec3 p = vec3_of(run->surface.position[i]), n = vec3_of(run->surface.normal[i]),
-               albedo = vec3_of(run->albedo[i]);
+               albedo = vec3_of(run->materials.albedo[i]);
     const vfloat words[PIXEL_WORDS] = {p.x,
                                        p.y,
                                        p.z,
@@ -333,7 +323,7 @@ ET_INLINE void wait_for_formula(const estimated_run *run, int i, doubtful_pixels
                                        albedo.x,
                                        albedo.y,
                                        albedo.z,
-                                       run->ao[i].x.value,
+                                       run->materials.ao[i].x.value,
                                        (vfloat)(place_columns(at) | at.y << 16)};
     const int first = pixels->count;
     const vmask is_doubtful = run->is_doubtful[i];
@@ -343,17 +333,19 @@ ET_INLINE void wait_for_formula(const estimated_run *run, int i, doubtful_pixels
                               pixels->words[word]);
 }
 
-static void estimate_run(const lighting_uniforms *uniforms, estimated_run *run, doubtful_pixels *doubtful)
+static void estimate_run(const lighting_job *job, estimated_run *run, doubtful_pixels *doubtful)
 {
+    const lighting_uniforms *uniforms = &job->uniforms;
     const et_pass_call *call = uniforms->call;
-    const et_slot *albedo = &call->buffers[ET_BUFFER_ALBEDO], *ao = ao_buffer(call);
+    const et_slot *albedo = &call->buffers[ET_BUFFER_ALBEDO], *ao = job->resizes_ao ? NULL : job->ao;
     const bool reads_bytes = call->settings->lighting.lights.rows == 1 &&
                              albedo->image.format == ET_FORMAT_RGBA8 && ao &&
                              ao->image.format == ET_FORMAT_R8;
-    ET_EACH_BIT (i, reads_bytes ? light_bytes(uniforms, run) : light_floats(uniforms, run)) {
+    ET_EACH_BIT (i, reads_bytes ? light_bytes(job, run) : light_floats(job, run)) {
         if (reads_bytes) {
-            run->albedo[i] = lane_load(albedo, ET_FORMAT_RGBA8, place_in(&run->surface, (int)i)).xyz;
-            run->ao[i] = lane_load(ao, ET_FORMAT_R8, place_in(&run->surface, (int)i)).xyz;
+            run->materials.albedo[i] =
+                lane_load(albedo, ET_FORMAT_RGBA8, place_in(&run->surface, (int)i)).xyz;
+            run->materials.ao[i] = lane_load(ao, ET_FORMAT_R8, place_in(&run->surface, (int)i)).xyz;
         }
         wait_for_formula(run, (int)i, doubtful);
         if (doubtful->count > DOUBTFUL_PIXELS - ET_LANES)
@@ -383,14 +375,10 @@ ET_INLINE bool surfaces_read(const et_pass_call *call, int x, int y, int count, 
     return shows_surface(surface);
 }
 
-ET_NOINLINE void take_formula(const lighting_uniforms *uniforms, lane_place at)
-{
-    lighting_main(uniforms, at);
-}
-
 static void estimate_tile(const void *shared, et_rect tile, __attribute__((unused)) int worker)
 {
-    const lighting_uniforms *uniforms = shared;
+    const lighting_job *job = shared;
+    const lighting_uniforms *uniforms = &job->uniforms;
     const et_pass_call *call = uniforms->call;
     const int rest = (tile.x1 - tile.x0) % ET_LANES, end = tile.x1 - rest;
     doubtful_pixels doubtful = {0};
@@ -400,10 +388,10 @@ static void estimate_tile(const void *shared, et_rect tile, __attribute__((unuse
         for (int x = tile.x0; x < end; x += RUN_PIXELS) {
             const int count = et_min(RUN_VECTORS, (end - x) / ET_LANES);
             if (surfaces_read(call, x, y, count, &run))
-                estimate_run(uniforms, &run, &doubtful);
+                estimate_run(job, &run, &doubtful);
             else
                 for (int i = 0; i < count; i++)
-                    store_lit(call, place_in(&run.surface, i), lane3_splat(lane_const(0)));
+                    store_background(call, place_in(&run.surface, i));
         }
         if (rest)
             take_formula(uniforms, (lane_place){end, y, rest});
@@ -443,8 +431,5 @@ ET_SHORTCUT(et_lighting_estimate, const lighting_uniforms *uniforms)
     const et_pass_call *call = uniforms->call;
     if (!bounds_hold(uniforms))
         return ET_SHORTCUT_DECLINED;
-    const et_tiling tiling = {call->size, surface_run_tile(call),
-                              0.5 + 0.3 * call->settings->lighting.lights.rows};
-    et_for_each_output_tile(call, tiling, estimate_tile, uniforms);
-    return ET_SHORTCUT_TAKEN;
+    return light_runs(uniforms, 0.5 + 0.3 * call->settings->lighting.lights.rows, estimate_tile);
 }
