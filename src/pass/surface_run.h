@@ -100,9 +100,37 @@ ET_INLINE lane3 pixel_xyz(vpixel pixel)
     return (lane3){{pixel.channel[0]}, {pixel.channel[1]}, {pixel.channel[2]}};
 }
 
+#if ET_LANES == 8
+
+/* Each word holds two channels of a pixel, as _mm256_shuffle_ps leaves them. This sorts them by channel, and
+ * crosses the halves of the vector once, where words_load and vec_from_halves each do. */
+ET_INLINE __m256i halves_sorted(vfloat words)
+{
+    const __m256i by_channel =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
+    return _mm256_permutevar8x32_epi32(_mm256_shuffle_epi8((__m256i)words, by_channel),
+                                       _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+}
+
+ET_INLINE lane3 halves_load(const char *source)
+{
+    const vfloat a = vec_load(source), b = vec_load(source + sizeof a);
+    const __m256i xy = halves_sorted(_mm256_shuffle_ps(a, b, 0x88)),
+                  zw = halves_sorted(_mm256_shuffle_ps(a, b, 0xdd));
+    return (lane3){{_mm256_cvtph_ps(_mm256_castsi256_si128(xy))},
+                   {_mm256_cvtph_ps(_mm256_extracti128_si256(xy, 1))},
+                   {_mm256_cvtph_ps(_mm256_castsi256_si128(zw))}};
+}
+
+#endif
+
 /* The format is a constant. */
 ET_INLINE lane3 row_load(run_row row, int i, et_format format, et_unorm_rule rule)
 {
+#if ET_LANES == 8
+    if (format == ET_FORMAT_RGBA16F)
+        return halves_load(row_visit(row, i));
+#endif
     return pixel_xyz(pixels_decode(&et_formats[format],
                                    words_load(row_visit(row, i), et_formats[format].bytes, ET_LANES), rule));
 }

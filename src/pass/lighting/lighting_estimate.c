@@ -29,8 +29,8 @@ enum {
     WHITE_STEPS = 255 * CODE_STEPS
 };
 
-/* The last takes in cutting the colour, and the error itself, to whole steps. */
-static const float DIFFUSE_UNITS = 24, SPECULAR_UNITS = 336, RELATIVE_UNITS = 42 + 2;
+/* The last takes in adding the error to the colour, and cutting both to whole steps. */
+static const float DIFFUSE_UNITS = 24, SPECULAR_UNITS = 336, RELATIVE_UNITS = 42 + 4;
 /* Within these nothing overflows, no denormal matters, and errors are of the first order. */
 static const float MODERATE = 0x1p20f, LEAST_SQUARE = 0x1p-20f, GREATEST_SQUARE = 0x1p40f,
                    LEAST_HALFWAY_SQUARE = 0x1p-5f;
@@ -47,7 +47,7 @@ typedef struct light_angles {
 /* Of a light whose colour is 1. */
 typedef struct light_share {
     vfloat diffuse, specular;
-    vfloat error; /* in units */
+    vfloat error; /* in units; NaN where nothing bounds it */
 } light_share;
 
 /* A channel is its albedo, in codes, times `diffuse`, plus `specular`; that is in steps. */
@@ -61,7 +61,7 @@ typedef struct light_sum {
 typedef struct estimated_run {
     surface_run surface;
     run_materials materials;                                   /* unless both are read as bytes */
-    vfloat inverse_distance[RUN_VECTORS], facing[RUN_VECTORS]; /* -2 / |P|, and -N . to_eye */
+    vfloat inverse_distance[RUN_VECTORS], facing[RUN_VECTORS]; /* -2 / |P|, and N . P / 2 */
     light_angles angles[RUN_VECTORS];
     light_share shares[RUN_VECTORS];
     light_sum sums[RUN_VECTORS];
@@ -113,9 +113,9 @@ ET_INLINE vmask is_moderate(vfloat square)
 ET_INLINE void find_eye(estimated_run *run, int i)
 {
     const vec3 p = vec3_of(run->surface.position[i]), n = vec3_of(run->surface.normal[i]);
-    const vfloat square = dot(p, p), inverse = 1.0f / vec_sqrt(square);
-    run->inverse_distance[i] = inverse * -2.0f;
-    run->facing[i] = dot(n, p) * inverse;
+    const vfloat square = dot(p, p);
+    run->inverse_distance[i] = -2.0f / vec_sqrt(square);
+    run->facing[i] = dot(n, p) * 0.5f;
     run->is_bounded[i] = mask_and(is_moderate(square), vec_less(dot(n, n), vec_splat(1.1f)));
 }
 
@@ -153,13 +153,14 @@ ET_INLINE void find_shares(int shininess, estimated_run *run)
     for (int i = 0; i < count; i++) {
         const light_angles angles = run->angles[i];
         const vfloat attenuation = 1.0f / angles.falloff, inverse = 1.0f / vec_max(angles.halfway, least);
-        const vfloat along = vec_max(angles.diffuse - run->facing[i], zero);
+        const vfloat along =
+            vec_max(multiply_add(run->facing[i], run->inverse_distance[i], angles.diffuse), zero);
         const vfloat specular = whole_power(along * along * inverse, (unsigned)shininess / 2);
         const vfloat error =
             multiply_add(specular + least_specular, inverse * steepness, vec_splat(DIFFUSE_UNITS));
+        const vmask is_bounded = mask_and(run->is_bounded[i], vec_less(least, angles.halfway));
         run->shares[i] = (light_share){vec_max(angles.diffuse, zero) * attenuation, specular * attenuation,
-                                       error * attenuation};
-        run->is_bounded[i] = mask_and(run->is_bounded[i], vec_less(least, angles.halfway));
+                                       vec_select(is_bounded, error * attenuation, vec_splat(NAN))};
     }
 }
 
@@ -198,26 +199,29 @@ ET_INLINE light_sum plus_light(light_sum sum, const point_light *light, light_sh
     return sum;
 }
 
-/* The estimate is in doubt where twice its error, taken from the most that it may be, reaches the code
- * before.
+/* Adds the error and half a code, so that the third byte of a channel is the greatest code that it may have.
  */
-ET_INLINE vint estimate_texels(light_sum sum, const vfloat albedo[3], estimated_run *run, int i)
+ET_INLINE light_sum raised(light_sum sum)
 {
-    const vint error = vec_truncate(vec_min(sum.error, vec_splat(CODE_STEPS / 2.0f)));
-    vint most[3]; /* plus half a code, so that the code is in the third byte */
+    sum.error = vec_min(sum.error, vec_splat(CODE_STEPS / 2.0f));
+    ET_UNROLL
+    for (int c = 0; c < 3; c++)
+        sum.specular[c] += sum.error + CODE_STEPS / 2.0f;
+    return sum;
+}
+
+/* A code is in doubt where twice the error reaches back to the one before. */
+ET_INLINE vint estimate_texels(light_sum sum, const vfloat albedo[3], vmask *is_doubtful)
+{
+    const int part = CODE_STEPS - 1;
+    vint most[3];
     ET_UNROLL
     for (int c = 0; c < 3; c++)
         most[c] = vec_truncate(vec_min(multiply_add(albedo[c], sum.diffuse[c], sum.specular[c]),
-                                       vec_splat(WHITE_STEPS))) +
-                  (error + CODE_STEPS / 2);
-    const int part = CODE_STEPS - 1;
-    const vmask is_clear =
-        vint_less(error + error, vint_min(vint_min(most[0] & part, most[1] & part), most[2] & part));
-    const vmask is_background = run->surface.is_background[i];
-    run->is_doubtful[i] = mask_not(mask_or(is_background, mask_and(run->is_bounded[i], is_clear)));
-    return vint_select(is_background, vint_splat(0),
-                       most[0] >> 16 | (most[1] >> 8 & 0xff00) | (most[2] & 0xff0000)) |
-           OPAQUE;
+                                       vec_splat((float)(WHITE_STEPS + part))));
+    *is_doubtful = vint_less(vint_min(vint_min(most[0] & part, most[1] & part), most[2] & part),
+                             vec_truncate(sum.error + sum.error));
+    return most[0] >> 16 | (most[1] >> 8 & 0xff00) | (most[2] & 0xff0000) | OPAQUE;
 }
 
 /* For one light, and the usual formats. It stores every estimate, and returns a bit for each vector where
@@ -239,8 +243,8 @@ ET_INLINE unsigned light_bytes(const lighting_job *job, estimated_run *restrict 
         const vfloat albedo[3] = {vec_from_int(words & 0xff), vec_from_int(words >> 8 & 0xff),
                                   vec_from_int(words >> 16 & 0xff)};
         const light_sum sum = ambient_sum(&settings, vec_from_int(vint_load_u8(row_visit(ao, i))), 255);
-        vint_store(row_visit(lit, i),
-                   estimate_texels(plus_light(sum, &light, run->shares[i]), albedo, run, i));
+        vint_store(row_visit(lit, i), estimate_texels(raised(plus_light(sum, &light, run->shares[i])), albedo,
+                                                      &run->is_doubtful[i]));
         doubtful |= (unsigned)mask_any(run->is_doubtful[i]) << i;
     }
     return doubtful;
@@ -268,7 +272,8 @@ ET_INLINE unsigned light_floats(const lighting_job *job, estimated_run *restrict
     for (int i = 0; i < count; i++) {
         const vec3 albedo = vec3_of(lane3_scale(run->materials.albedo[i], 255));
         vint_store(row_visit(lit, i),
-                   estimate_texels(run->sums[i], (const vfloat[]){albedo.x, albedo.y, albedo.z}, run, i));
+                   estimate_texels(raised(run->sums[i]), (const vfloat[]){albedo.x, albedo.y, albedo.z},
+                                   &run->is_doubtful[i]));
         doubtful |= (unsigned)mask_any(run->is_doubtful[i]) << i;
     }
     return doubtful;
@@ -342,6 +347,16 @@ static void estimate_run(const lighting_job *job, estimated_run *run, doubtful_p
                              albedo->image.format == ET_FORMAT_RGBA8 && ao &&
                              ao->image.format == ET_FORMAT_R8;
     ET_EACH_BIT (i, reads_bytes ? light_bytes(job, run) : light_floats(job, run)) {
+        /* Nothing bounds the background's error, so it is among these. */
+        const vmask is_background = run->surface.is_background[i];
+        if (mask_any(is_background)) {
+            char *texels = pixel_address(et_call_image(call, ET_BUFFER_LIT),
+                                         place_in(&run->surface, (int)i).x, run->surface.y, 4);
+            vint_store(texels, vint_select(is_background, vint_splat(OPAQUE), vint_load(texels)));
+            run->is_doubtful[i] = mask_and(run->is_doubtful[i], mask_not(is_background));
+            if (!mask_any(run->is_doubtful[i]))
+                continue;
+        }
         if (reads_bytes) {
             run->materials.albedo[i] =
                 lane_load(albedo, ET_FORMAT_RGBA8, place_in(&run->surface, (int)i)).xyz;
@@ -359,8 +374,10 @@ ET_INLINE bool surfaces_read(const et_pass_call *call, int x, int y, int count, 
     surface_run *surface = &run->surface;
     if (!surfaces_are_halves(call)) {
         const bool shows = ET_VARIANT(et_surface_run_read)(call, x, y, count, surface);
-        for (int i = 0; shows && i < count; i++)
+        for (int i = 0; shows && i < count; i++) {
             find_eye(run, i);
+            run->is_bounded[i] = mask_and(run->is_bounded[i], mask_not(surface->is_background[i]));
+        }
         return shows;
     }
     surface_run_move(surface, x, y, count);
