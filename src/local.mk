@@ -39,9 +39,12 @@ formula_sources = \
 	src/pass/edges/edges_fast.c \
 	src/pass/lighting/lighting_fast.c \
 	src/pass/rim/rim_fast.c \
-	src/pass/ssao/ssao_fast.c src/pass/ssao/ssao_prune.c \
 	src/shader/compute.c src/shader/fragment.c src/shader/lookup.c src/shader/machine.c src/shader/sum.c \
 	src/shader/texels.c src/shader/texels_fast.c src/shader/vertex.c src/shader/worker.c
+# Like those, but not for the scalar variant, which takes no shortcut.
+shortcut_sources = \
+	src/pass/ssao/ssao_fast.c src/pass/ssao/ssao_groups.c src/pass/ssao/ssao_planes.c src/pass/ssao/ssao_prune.c \
+	src/pass/ssao/ssao_sieve.c src/pass/ssao/ssao_space.c src/pass/ssao/ssao_taps.c src/pass/ssao/ssao_windows.c
 
 # The rest of libetalon.
 core_sources = \
@@ -144,12 +147,13 @@ include/etalon/buffers.h: scripts/gather-passes include/etalon/buffers.h.in $(ta
 	$(AM_V_GEN)$(MKDIR_P) include/etalon && $(SHELL) $(srcdir)/scripts/gather-passes $(srcdir) >$@.tmp && mv $@.tmp $@
 
 # Each variant compiles the same kernels with its own flags. lane/variant.h reads the macros.
-exact_kernels = $(formula_passes) $(formula_sources) $(vector_sources)
-range_kernels = $(formula_passes) $(formula_sources) $(range_sources)
+scalar_kernels = $(formula_passes) $(formula_sources) $(vector_sources)
+exact_kernels = $(scalar_kernels) $(shortcut_sources)
+range_kernels = $(formula_passes) $(formula_sources) $(range_sources) $(shortcut_sources)
 exact_variants = libscalar.la libbaseline.la
 range_variants = libbaseline_range.la
 
-libscalar_la_SOURCES = $(exact_kernels)
+libscalar_la_SOURCES = $(scalar_kernels)
 libscalar_la_CFLAGS = $(cold_cflags) -DET_LANES=1
 libbaseline_la_SOURCES = $(exact_kernels)
 libbaseline_la_CFLAGS = $(AM_CFLAGS) -DET_LANES=4

@@ -20,7 +20,7 @@ core_test_sources = \
 	tests/outline/ranges.c tests/outline/shortcuts.c \
 	tests/release/environment.c \
 	tests/shading/known_answers.c tests/shading/ports.c tests/shading/range_properties.c \
-	tests/shading/shortcuts.c tests/shading/tables.c \
+	tests/shading/shortcuts.c tests/shading/ssao_proofs.c tests/shading/tables.c \
 	tests/verify/diagnosis.c tests/verify/field_cases.c tests/verify/flood.c tests/verify/lane_properties.c \
 	tests/verify/outcomes.c tests/verify/pass_properties.c tests/verify/patterns.c tests/verify/samplers.c \
 	tests/verify/search_shortcuts.c tests/verify/stores.c tests/verify/verdicts.c \

@@ -64,6 +64,68 @@ et_images terrain_new(test_random *random, const et_settings *settings, et_size 
     return images;
 }
 
+typedef struct ground {
+    et_camera camera;
+    et_size size;
+    double distance, tilt[2], swell, waves[2];
+} ground;
+
+/* The point that the camera sees at the centre of a pixel, so far in front of the ground. */
+static void ground_point(const ground *shape, int x, int y, double lift, double point[3])
+{
+    const float(*p)[4] = shape->camera.projection.column;
+    const double ndc[2] = {(2 * x + 1.0) / shape->size.width - 1,
+                           ((2 * y + 1.0) / shape->size.height - 1) * (double)shape->camera.row_sign};
+    const double height = shape->tilt[0] * ndc[0] + shape->tilt[1] * ndc[1] +
+                          shape->swell * sin(shape->waves[0] * ndc[0]) * cos(shape->waves[1] * ndc[1]);
+    point[2] = (lift - shape->distance * (1 + height)) * (double)shape->camera.toward_eye;
+    const double w = (double)p[2][3] * point[2] + (double)p[3][3];
+    for (int axis = 0; axis < 2; axis++)
+        point[axis] =
+            (ndc[axis] * w - (double)p[2][axis] * point[2] - (double)p[3][axis]) / (double)p[axis][axis];
+}
+
+static void ground_normal(const ground *shape, int x, int y, double normal[3])
+{
+    double own[3], beside[3], above[3];
+    ground_point(shape, x, y, 0, own);
+    ground_point(shape, x + 1, y, 0, beside);
+    ground_point(shape, x, y + 1, 0, above);
+    for (int c = 0; c < 3; c++) {
+        const int i = (c + 1) % 3, j = (c + 2) % 3;
+        normal[c] = (beside[i] - own[i]) * (above[j] - own[j]) - (beside[j] - own[j]) * (above[i] - own[i]);
+    }
+    const double length =
+        copysign(sqrt(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]),
+                 normal[2] * (double)shape->camera.toward_eye);
+    for (int c = 0; c < 3; c++)
+        normal[c] /= length;
+}
+
+et_images studded_ground(test_random *random, const et_settings *settings, et_size size, et_format format)
+{
+    ground shape = {.size = size, .distance = (double)random_between(random, 1.5f, 6)};
+    EXPECT_OK(et_camera_resolve(settings, size, &shape.camera, &error));
+    shape.swell = (double)random_between(random, 0, 0.05f);
+    for (int axis = 0; axis < 2; axis++) {
+        shape.tilt[axis] = (double)random_between(random, -0.15f, 0.15f);
+        shape.waves[axis] = (double)random_between(random, 1, 6);
+    }
+    et_images images = {0};
+    images.of[ET_BUFFER_POSITION] = image_new(size.width, size.height, format);
+    images.of[ET_BUFFER_NORMAL] = image_new(size.width, size.height, format);
+    for (int y = 0; y < size.height; y++)
+        for (int x = 0; x < size.width; x++) {
+            const float share = random_below(random, 700) ? 0 : random_between(random, 0, 1);
+            double point[3], normal[3];
+            ground_point(&shape, x, y, (double)(share * share * settings->ssao.radius), point);
+            ground_normal(&shape, x, y, normal);
+            image_set(&images.of[ET_BUFFER_POSITION], x, y, point[0], point[1], point[2], 1);
+            image_set(&images.of[ET_BUFFER_NORMAL], x, y, normal[0], normal[1], normal[2], 1);
+        }
+    return images;
+}
+
 void terrain_spoil(test_random *random, const et_image *image, int count)
 {
     for (int i = 0; i < count; i++) {

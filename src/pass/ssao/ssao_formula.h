@@ -183,20 +183,23 @@ ET_INLINE tap_totals no_taps(void)
     return (tap_totals){lane_sum_start(lane_const(0)), lane_const(0)};
 }
 
+ET_INLINE lane total_occlusion(const ssao_uniforms *uniforms, tap_totals totals)
+{
+    return lane_sum_total_of(totals.occlusion, uniforms->tables->samples);
+}
+
 /* `distance` is the pixel's, along the view axis. */
 ET_INLINE void store_ao(const ssao_uniforms *uniforms, lane_place at, lane_mask is_background, lane distance,
-                        tap_totals totals)
+                        lane occlusion, lane dropped)
 {
     const et_pass_call *call = uniforms->call;
     const et_ssao_settings *ssao = &call->settings->ssao;
-    const lane occlusion = lane_sum_total_of(totals.occlusion, uniforms->tables->samples);
     const bool is_any = ET_RANGE && ssao->background_pixels == ET_BACKGROUND_PIXELS_ANY;
-    const lane ao =
-        lane_select(is_background, lane_const(is_any ? NAN : 1),
-                    ao_of_share(ssao, hidden_share(uniforms, distance, occlusion, totals.dropped)));
+    const lane ao = lane_select(is_background, lane_const(is_any ? NAN : 1),
+                                ao_of_share(ssao, hidden_share(uniforms, distance, occlusion, dropped)));
     lane_note(call, at, "occlusion", occlusion);
     if (ssao->wrap == ET_WRAP_DROP)
-        lane_note(call, at, "dropped", totals.dropped);
+        lane_note(call, at, "dropped", dropped);
     lane_note(call, at, "ao", ao);
     lane_store_one(&call->buffers[ET_BUFFER_AO], ET_FORMAT_R8, at, ao);
 }
@@ -214,7 +217,8 @@ ET_INLINE void ssao_main(const ssao_uniforms *uniforms, lane_place at)
         for (int i = 0; i < uniforms->tables->samples; i++)
             take_tap(uniforms, at, &origin, i, &totals);
     }
-    store_ao(uniforms, at, surface.is_background, lane_neg(toward_eye(call, surface.position.z)), totals);
+    store_ao(uniforms, at, surface.is_background, lane_neg(toward_eye(call, surface.position.z)),
+             total_occlusion(uniforms, totals), totals.dropped);
 }
 
 ET_DECLARE_SHORTCUT(et_ssao_fast, const ssao_uniforms *uniforms);

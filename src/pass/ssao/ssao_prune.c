@@ -16,29 +16,20 @@
 #include <assert.h>
 
 enum {
+    CELL = BAND_ROWS, /* the side of a square of texels whose depths are bounded together */
     MAX_REACH_CELLS = 28,
     MAX_BLOCK_CELLS = 6, /* across; a block covers more than its own pixels where ao is the smaller */
     SCAN_COLUMNS = 64,
-    CELL_PADDING = ET_MAX_LANES
+    ROW_PADDING = ET_MAX_LANES
 };
 
 _Static_assert(2 * MAX_REACH_CELLS + MAX_BLOCK_CELLS <= SCAN_COLUMNS, "a scan must fit");
 
-/* Rounding moves a tap by under 1/16 texel, and the range lane allows as much again. */
-static const float TEXEL_MARGIN = 0.125f;
-/* Relative to the terms of a sum, far more than its roundings here and in the kernel come to. */
-static const float ROUNDING_MARGIN = 0x1p-17f;
-
 struct pruner {
-    float focal[2], centre[2];
-    et_size texels, cells;
-    float bias;
-    float margin; /* texels from a tap to the furthest that it may read */
-    /* A tap that comes within so many texels of the edge reads something else, or is counted. */
-    bool minds_edge, clamps;
-    float edge[2];
-    float least_distance, greatest_distance; /* likewise */
-    float radius;                            /* 0 where every pixel has the whole radius */
+    tap_space space;
+    et_size cells;
+    bool clamps;
+    float radius; /* 0 where every pixel has the whole radius */
     int samples;
     /* Each tap's offset, radius included: its length in the tangent plane, and its height above that. */
     float *sideways, *height;
@@ -57,22 +48,6 @@ ET_INLINE vfloat nearness(vfloat z)
                       vec_max(1.0f / distance, vec_splat(0)));
 }
 
-/* Splits 8 vectors of neighbouring values into 8 vectors that each hold one place in every cell. */
-ET_INLINE void split_by_place_in_cell(const vint run[CELL], vint places[CELL])
-{
-    vint from[CELL];
-    memcpy(from, run, sizeof from);
-    ET_UNROLL
-    for (int round = 0; round < 3; round++) {
-        ET_UNROLL
-        for (ptrdiff_t i = 0; i < CELL / 2; i++) {
-            places[i] = vint_even(from[2 * i], from[2 * i + 1]);
-            places[i + CELL / 2] = vint_odd(from[2 * i], from[2 * i + 1]);
-        }
-        memcpy(from, places, sizeof from);
-    }
-}
-
 /* The nearness of ET_LANES cells, one in each lane. Beyond the image the last texels repeat. */
 ET_INLINE void load_cells(const lane_plane *z, int x, int y, vfloat texels[CELL][CELL])
 {
@@ -84,9 +59,9 @@ ET_INLINE void load_cells(const lane_plane *z, int x, int y, vfloat texels[CELL]
                 padded[i] = source[et_min(i, z->width - 1 - x)];
             source = padded;
         }
-        vint run[CELL], places[CELL];
-        memcpy(run, source, sizeof run);
-        split_by_place_in_cell(run, places);
+        vint places[CELL];
+        memcpy(places, source, sizeof places);
+        vint_deinterleave(places, CELL, 3);
         ET_UNROLL
         for (int column = 0; column < CELL; column++) {
             const vfloat depth = (vfloat)places[column]; /* an undefined range may be anything */
@@ -95,11 +70,11 @@ ET_INLINE void load_cells(const lane_plane *z, int x, int y, vfloat texels[CELL]
     }
 }
 
-void ET_VARIANT(et_pruner_bound_cells)(const pruner *prune, const lane_plane *z, int cell_row)
+void ET_VARIANT(et_pruner_take_band)(const pruner *prune, const lane_plane *z, int y)
 {
     for (int cell = 0; cell < prune->cells.width; cell += ET_LANES) {
         vfloat texels[CELL][CELL];
-        load_cells(z, cell * CELL, cell_row * CELL, texels);
+        load_cells(z, cell * CELL, y, texels);
         const vfloat across = (texels[3][7] - texels[3][0] + texels[4][7] - texels[4][0]) * (1.0f / 14);
         const vfloat up = (texels[7][3] - texels[0][3] + texels[7][4] - texels[0][4]) * (1.0f / 14);
         vfloat peak = vec_splat(0), level = vec_splat(-FLT_MAX);
@@ -113,7 +88,7 @@ void ET_VARIANT(et_pruner_bound_cells)(const pruner *prune, const lane_plane *z,
             level = vec_max(level, row_level - up * ((float)row - 3.5f));
         }
         const vfloat rounding = peak * ROUNDING_MARGIN;
-        const ptrdiff_t index = (ptrdiff_t)cell_row * (prune->cells.width + CELL_PADDING) + cell;
+        const ptrdiff_t index = (ptrdiff_t)(y / CELL) * (prune->cells.width + ROW_PADDING) + cell;
         vec_store(prune->peak + index, peak + rounding);
         /* A tap reads a texel from anywhere within it, not only from its centre. */
         vec_store(prune->level + index, level + (vec_abs(across) + vec_abs(up)) * 0.5f + rounding);
@@ -122,51 +97,20 @@ void ET_VARIANT(et_pruner_bound_cells)(const pruner *prune, const lane_plane *z,
     }
 }
 
-/* Each plane keeps the taps where slope * d + offset >= 0. This narrows the distances to those at which no
- * rounding undoes that. */
-static void keep_between_planes(const et_settings *settings, const et_matrix *projection, pruner *prune)
-{
-    const float(*p)[4] = projection->column;
-    const float least = settings->depth.range == ET_DEPTH_ZERO_TO_ONE ? 0 : -1;
-    const float planes[2][2] = {{-p[2][2] - least, p[3][2]}, {1 + p[2][2], -p[3][2]}};
-    for (int i = 0; i < 2; i++) {
-        const float slope = planes[i][0] - (fabsf(p[2][2]) + 1) * ROUNDING_MARGIN,
-                    offset = planes[i][1] - fabsf(p[3][2]) * ROUNDING_MARGIN;
-        if (slope > 0)
-            prune->least_distance = fmaxf(prune->least_distance, -offset / slope);
-        else
-            prune->greatest_distance = fminf(prune->greatest_distance, offset / fabsf(slope));
-    }
-    if (p[0][2] != 0 || p[1][2] != 0)
-        prune->greatest_distance = 0;
-}
-
-const pruner *ET_VARIANT(et_pruner_make)(const ssao_uniforms *uniforms, const et_matrix *projection)
+const pruner *ET_VARIANT(et_pruner_make)(const ssao_uniforms *uniforms, const tap_space *space)
 {
     const et_pass_call *call = uniforms->call;
     const et_ssao_settings *ssao = &call->settings->ssao;
     const et_ssao_tables *tables = uniforms->tables;
-    const float edge = tests_edge(ssao->wrap) ? ssao->margin * 2 : 0;
     pruner *prune = et_scratch(call->context, sizeof *prune);
     if (!prune)
         return NULL;
-    const float(*p)[4] = projection->column;
-    const float half[2] = {(float)call->size.width / 2, (float)call->size.height / 2};
-    *prune = (pruner){.focal = {p[0][0] * half[0], p[1][1] * half[1]},
-                      .centre = {half[0], half[1]},
-                      .texels = call->size,
+    *prune = (pruner){.space = *space,
                       .cells = {et_divide_up(call->size.width, CELL), et_divide_up(call->size.height, CELL)},
-                      .bias = lane_lower(uniforms->bias)[0],
-                      .margin = TEXEL_MARGIN + (filters_taps(call) ? 1.0f : 0.0f),
-                      .minds_edge = ssao->wrap != ET_WRAP_CLAMP && ssao->wrap != ET_WRAP_SKIP,
                       .clamps = ssao->wrap == ET_WRAP_CLAMP,
-                      .edge = {edge * half[0], edge * half[1]},
-                      .greatest_distance = INFINITY,
                       .radius = ssao->radius_limit > 0 ? ssao->radius : 0,
                       .samples = tables->samples};
-    if (ssao->wrap >= ET_WRAP_SKIP && ssao->clip_depth)
-        keep_between_planes(call->settings, projection, prune);
-    const size_t cells = (size_t)(prune->cells.width + CELL_PADDING) * (size_t)prune->cells.height;
+    const size_t cells = (size_t)(prune->cells.width + ROW_PADDING) * (size_t)prune->cells.height;
     const size_t taps = (size_t)tables->samples + ET_MAX_LANES,
                  bytes = (4 * cells + 2 * taps) * sizeof(float);
     float *memory = et_scratch(call->context, bytes);
@@ -185,15 +129,6 @@ const pruner *ET_VARIANT(et_pruner_make)(const ssao_uniforms *uniforms, const et
         prune->height[i] = tables->kernel[i][2] * ssao->radius;
     }
     return prune;
-}
-
-bool ET_VARIANT(et_pruner_applies)(const et_matrix *projection)
-{
-    const float(*p)[4] = projection->column;
-    bool applies = true;
-    for (int axis = 0; axis < 2; axis++)
-        applies = applies && fabsf(p[axis][axis]) > 0x1p-10f && fabsf(p[axis][axis]) < 0x1p20f;
-    return applies;
 }
 
 /* Bounds on a linear function g of a tap's offset: |g(T) kx + g(B) ky| <= sideways * tangential. */
@@ -243,13 +178,13 @@ ET_INLINE lane plane_dot(const float plane[3], lane3 v)
 }
 
 /* The plane of the first surface pixel from the block's middle on, in the same order at every width. */
-ET_INLINE bool choose_plane(const block_vector *block, float plane[3])
+ET_INLINE bool choose_plane(const pixel_block *block, float plane[3])
 {
-    const int pixels = BLOCK_WIDTH * BLOCK_HEIGHT;
+    const int pixels = BLOCK_SIDE * BLOCK_SIDE;
     for (int i = 0; i < pixels; i++) {
-        const int pixel = (i + (pixels + BLOCK_WIDTH) / 2) % pixels, which = pixel % ET_LANES;
-        const tap_origin *origin = &block[pixel / ET_LANES].origin;
-        if (!(mask_bits(block[pixel / ET_LANES].is_surface) >> which & 1))
+        const int pixel = (i + (pixels + BLOCK_SIDE) / 2) % pixels, which = pixel % ET_LANES;
+        const tap_origin *origin = &block->vectors[pixel / ET_LANES].origin;
+        if (!(block->surface_lanes[pixel / ET_LANES] >> which & 1))
             continue;
         const float offset = lane_lower(lane3_dot(origin->tbn.normal, origin->position))[which];
         plane[0] = lane_lower(origin->tbn.normal.x)[which] / offset;
@@ -260,7 +195,7 @@ ET_INLINE bool choose_plane(const block_vector *block, float plane[3])
     return false;
 }
 
-ET_INLINE bool bound_block(const pruner *prune, const block_vector *block, block_bounds *bounds)
+ET_INLINE bool bound_block(const pruner *prune, const pixel_block *block, block_bounds *bounds)
 {
     if (!choose_plane(block, bounds->plane))
         return false;
@@ -269,9 +204,9 @@ ET_INLINE bool bound_block(const pruner *prune, const block_vector *block, block
     offset_extremes along_plane = {none, none}, along_z = along_plane,
                     along_screen[2] = {along_plane, along_plane};
     for (int i = 0; i < BLOCK_VECTORS; i++) {
-        const tap_origin *origin = &block[i].origin;
-        const vmask included = block[i].is_surface;
-        if (!mask_any(included))
+        const tap_origin *origin = &block->vectors[i].origin;
+        const vmask included = mask_of_lanes(block->surface_lanes[i]);
+        if (!block->surface_lanes[i])
             continue;
         lane3 t = origin->tbn.tangent, b = origin->tbn.bitangent, n = origin->tbn.normal;
         if (prune->radius > 0) {
@@ -302,13 +237,14 @@ ET_INLINE bool bound_block(const pruner *prune, const block_vector *block, block
     bounds->along_z = reduce_offsets(&along_z);
     bool usable = bounds->nearest > 0x1p-20f;
     for (int axis = 0; axis < 2; axis++) {
-        const float from = vec_least(ray[axis].least) * prune->focal[axis],
-                    to = vec_greatest(ray[axis].greatest) * prune->focal[axis];
-        bounds->first[axis] = (from < to ? from : to) + prune->centre[axis];
-        bounds->last[axis] = (from < to ? to : from) + prune->centre[axis];
+        const float from = vec_least(ray[axis].least) * prune->space.focal[axis],
+                    to = vec_greatest(ray[axis].greatest) * prune->space.focal[axis];
+        bounds->first[axis] = (from < to ? from : to) + prune->space.centre[axis];
+        bounds->last[axis] = (from < to ? to : from) + prune->space.centre[axis];
         bounds->along_screen[axis] = reduce_offsets(&along_screen[axis]);
         usable = usable && bounds->first[axis] > -CELL &&
-                 bounds->last[axis] < (float)((axis ? prune->texels.height : prune->texels.width) + CELL) &&
+                 bounds->last[axis] <
+                     (float)((axis ? prune->space.texels.height : prune->space.texels.width) + CELL) &&
                  bounds->last[axis] - bounds->first[axis] < (MAX_BLOCK_CELLS - 1) * CELL;
     }
     return usable;
@@ -332,10 +268,11 @@ ET_INLINE void bound_taps(const pruner *prune, const block_bounds *block, tap_bo
 {
     const float *f = block->plane;
     /* No term of L is larger, wherever on or near the screen it is taken. */
-    const float terms = fabsf(f[2]) + fabsf(f[0] / prune->focal[0]) * (float)(2 * prune->texels.width + 512) +
-                        fabsf(f[1] / prune->focal[1]) * (float)(2 * prune->texels.height + 512);
-    const float room = fminf(block->nearest / 2, fminf(block->nearest - prune->least_distance,
-                                                       prune->greatest_distance - block->furthest)) *
+    const float terms = fabsf(f[2]) +
+                        fabsf(f[0] / prune->space.focal[0]) * (float)(2 * prune->space.texels.width + 512) +
+                        fabsf(f[1] / prune->space.focal[1]) * (float)(2 * prune->space.texels.height + 512);
+    const float room = fminf(block->nearest / 2, fminf(block->nearest - prune->space.least_distance,
+                                                       prune->space.greatest_distance - block->furthest)) *
                        (1 - ROUNDING_MARGIN);
     vfloat greatest_reach[2] = {vec_splat(0), vec_splat(0)}, greatest_tolerance = vec_splat(-1);
     taps->are_bounded = true;
@@ -347,8 +284,9 @@ ET_INLINE void bound_taps(const pruner *prune, const block_bounds *block, tap_bo
         const vfloat on_plane =
             block->plane_greatest + sideways * block->along_plane.tangential +
             vec_max(height * block->along_plane.normal_least, height * block->along_plane.normal_greatest);
-        const vfloat least_bias = prune->bias < 0 ? prune->bias * inverse_nearest * (1 + ROUNDING_MARGIN)
-                                                  : prune->bias * inverse_furthest * (1 - ROUNDING_MARGIN);
+        const vfloat least_bias = prune->space.bias < 0
+                                      ? prune->space.bias * inverse_nearest * (1 + ROUNDING_MARGIN)
+                                      : prune->space.bias * inverse_furthest * (1 - ROUNDING_MARGIN);
         const vfloat clearance = (1 - ROUNDING_MARGIN) + least_bias - on_plane;
         const vmask usable =
             mask_and(mask_first(prune->samples - i), vec_less(depth_change, vec_splat(room)));
@@ -360,8 +298,8 @@ ET_INLINE void bound_taps(const pruner *prune, const block_bounds *block, tap_bo
         ET_UNROLL
         for (int axis = 0; axis < 2; axis++) {
             const vfloat reach = offset_magnitude(block->along_screen[axis], sideways, height) *
-                                     inverse_nearest * fabsf(prune->focal[axis]) +
-                                 (prune->margin + TEXEL_MARGIN);
+                                     inverse_nearest * fabsf(prune->space.focal[axis]) +
+                                 (prune->space.margin + TEXEL_MARGIN);
             vec_store(taps->reach[axis] + i, reach);
             greatest_reach[axis] = vec_select(vec_less(vec_splat(0), tolerance),
                                               vec_max(reach, greatest_reach[axis]), greatest_reach[axis]);
@@ -386,7 +324,7 @@ ET_INLINE void scan_row(const pruner *prune, cell_scan *scan, int row)
     const float at_row = scan->constant + scan->slope[1] * ((float)(row * CELL) + half);
     for (int i = 0; i < scan->columns; i += ET_LANES) {
         const int column = scan->first_column + i;
-        const ptrdiff_t index = (ptrdiff_t)row * (prune->cells.width + CELL_PADDING) + column;
+        const ptrdiff_t index = (ptrdiff_t)row * (prune->cells.width + ROW_PADDING) + column;
         const vfloat reference =
             at_row + scan->slope[0] * (vec_from_int((vint_ramp() + column) * CELL) + half);
         const vfloat tilt = vec_abs(vec_load(prune->slope[0] + index) - scan->slope[0]) +
@@ -424,11 +362,13 @@ ET_INLINE float rise_within(const pruner *prune, const block_bounds *block, cell
     /* A tap may read a texel from just outside it, or from far outside the screen, where L has moved on. */
     float total = vec_greatest(rise);
     for (int axis = 0; axis < 2; axis++) {
-        const float beyond = last[axis] - (float)(axis ? prune->texels.height : prune->texels.width);
+        const float beyond =
+            last[axis] - (float)(axis ? prune->space.texels.height : prune->space.texels.width);
         const float outside = scan->slope[axis] > 0 ? -first[axis] : beyond;
-        if (prune->minds_edge && (first[axis] < prune->edge[axis] || beyond >= -prune->edge[axis]))
+        if (prune->space.minds_edge &&
+            (first[axis] < prune->space.edge[axis] || beyond >= -prune->space.edge[axis]))
             return INFINITY;
-        total += fabsf(scan->slope[axis]) * (prune->margin + (outside > 0 ? outside : 0));
+        total += fabsf(scan->slope[axis]) * (prune->space.margin + (outside > 0 ? outside : 0));
     }
     return total;
 }
@@ -443,8 +383,10 @@ ET_INLINE void find_clear_taps(const pruner *prune, const block_bounds *block, c
     if (!(longer > 0 && longer < INFINITY))
         return;
     const float limit = longer < MAX_REACH_CELLS * CELL ? longer : MAX_REACH_CELLS * CELL;
-    cell_scan scan = {.slope = {block->plane[0] / prune->focal[0], block->plane[1] / prune->focal[1]}};
-    scan.constant = -block->plane[2] - scan.slope[0] * prune->centre[0] - scan.slope[1] * prune->centre[1];
+    cell_scan scan = {
+        .slope = {block->plane[0] / prune->space.focal[0], block->plane[1] / prune->space.focal[1]}};
+    scan.constant =
+        -block->plane[2] - scan.slope[0] * prune->space.centre[0] - scan.slope[1] * prune->space.centre[1];
     const float scanned = limit * (greatest[0] / longer) + 1;
     scan.first_column = cell_at(block->first[0] - scanned, prune->cells.width);
     scan.columns = cell_at(block->last[0] + scanned, prune->cells.width) + 1 - scan.first_column;
@@ -475,16 +417,15 @@ ET_INLINE bool stays_inside(const pruner *prune, const block_bounds *block, cons
 {
     bool stays = taps->are_bounded;
     for (int axis = 0; axis < 2; axis++) {
-        const float side = (float)(axis ? prune->texels.height : prune->texels.width);
-        const float room = fminf(block->first[axis], side - block->last[axis]) - prune->edge[axis];
+        const float side = (float)(axis ? prune->space.texels.height : prune->space.texels.width);
+        const float room = fminf(block->first[axis], side - block->last[axis]) - prune->space.edge[axis];
         for (int i = 0; i < prune->samples && stays; i += ET_LANES)
             stays = mask_all(vec_less(vec_load(taps->reach[axis] + i), vec_splat(room)));
     }
     return stays;
 }
 
-void ET_VARIANT(et_pruner_list_taps)(const pruner *prune, const block_vector block[BLOCK_VECTORS],
-                                     tap_list *list)
+void ET_VARIANT(et_pruner_list_taps)(const pruner *prune, const pixel_block *block, tap_list *list)
 {
     uint16_t clear[ET_MAX_SSAO_SAMPLES / 16] = {0};
     block_bounds bounds;

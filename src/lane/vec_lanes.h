@@ -1,0 +1,97 @@
+/* Moving values between the lanes of vectors: into squares, apart by their place in a run, and together.
+ * A set of lanes is a number, with lane i in bit i. These are for vectors of 4 lanes or more. */
+#ifndef ET_LANE_VEC_LANES_H
+#define ET_LANE_VEC_LANES_H
+
+#include "lane/vec.h"
+
+#include <stddef.h>
+
+ET_INLINE vmask mask_of_lanes(unsigned lanes)
+{
+#if ET_LANES == 16
+    return (vmask)lanes;
+#else
+    const vint bit = vint_splat(1) << vint_ramp();
+    return vint_equal(bit & (int32_t)lanes, bit);
+#endif
+}
+
+typedef float vquad __attribute__((vector_size(16)));
+
+enum {
+    VECTOR_QUADS = ET_LANES / 4
+};
+
+ET_INLINE vfloat vec_join_quads(const vquad quads[VECTOR_QUADS])
+{
+#if ET_LANES == 16
+    __m512 joined = _mm512_castps128_ps512(quads[0]);
+    joined = _mm512_insertf32x4(joined, quads[1], 1);
+    joined = _mm512_insertf32x4(joined, quads[2], 2);
+    return _mm512_insertf32x4(joined, quads[3], 3);
+#elif ET_LANES == 8
+    return _mm256_insertf128_ps(_mm256_castps128_ps256(quads[0]), quads[1], 1);
+#else
+    return quads[0];
+#endif
+}
+
+/* Four floats from each of as many rows as fill a vector. */
+ET_INLINE vfloat vec_load_rows(const float *first, ptrdiff_t pitch)
+{
+    vquad quads[VECTOR_QUADS];
+    ET_UNROLL
+    for (int i = 0; i < VECTOR_QUADS; i++)
+        memcpy(&quads[i], first + i * pitch, sizeof quads[i]);
+    return vec_join_quads(quads);
+}
+
+/* vec_gather, for indices that have lain in memory for a while. Plain loads beat the gather instructions. */
+ET_INLINE vfloat vec_load_each(const float *base, const int32_t *index)
+{
+    vquad quads[VECTOR_QUADS];
+    ET_UNROLL
+    for (int i = 0; i < VECTOR_QUADS; i++, index += 4)
+        quads[i] = (vquad){base[(uint32_t)index[0]], base[(uint32_t)index[1]], base[(uint32_t)index[2]],
+                           base[(uint32_t)index[3]]};
+    return vec_join_quads(quads);
+}
+
+enum {
+    MAX_RUN_VECTORS = 16
+};
+
+/* Sorts a run of values by the lowest `bits` bits of their place in it, keeping their order otherwise. */
+ET_INLINE void vint_deinterleave(vint *run, ptrdiff_t vectors, int bits)
+{
+    ET_UNROLL
+    for (int bit = 0; bit < bits; bit++) {
+        vint from[MAX_RUN_VECTORS];
+        ET_UNROLL
+        for (ptrdiff_t i = 0; i < vectors; i++)
+            from[i] = run[i];
+        ET_UNROLL
+        for (ptrdiff_t i = 0; i < vectors / 2; i++) {
+            run[i] = vint_even(from[2 * i], from[2 * i + 1]);
+            run[i + vectors / 2] = vint_odd(from[2 * i], from[2 * i + 1]);
+        }
+    }
+}
+
+/* The inverse. */
+ET_INLINE void vint_interleave(vint *run, ptrdiff_t vectors, int bits)
+{
+    ET_UNROLL
+    for (int bit = 0; bit < bits; bit++) {
+        vint from[MAX_RUN_VECTORS];
+        ET_UNROLL
+        for (ptrdiff_t i = 0; i < vectors; i++)
+            from[i] = run[i];
+        ET_UNROLL
+        for (ptrdiff_t i = 0; i < vectors / 2; i++)
+            vint_zip(from[i], from[i + vectors / 2], &run[2 * i]);
+    }
+}
+
+#endif
