@@ -271,8 +271,15 @@ ET_INLINE texel_span texels_in_reach(lane coordinate, int size, et_wrap wrap, fl
     const vmask defined = vec_less_equal(lane_lower(texel), lane_upper(texel));
     const float low = wrap == ET_WRAP_CLAMP ? 0 : -0x1p24f,
                 high = wrap == ET_WRAP_CLAMP ? (float)(size - 1) : 0x1p24f;
-    const vfloat first = vec_select(defined, vec_clamp(lane_lower(texel) - reach, low, high), vec_splat(low));
-    const vfloat last = vec_select(defined, vec_clamp(lane_upper(texel) + reach, low, high), vec_splat(high));
+    /* Where a float no longer tells texels apart, a coordinate that repeats may read any. */
+    const vmask is_placed =
+        wrap == ET_WRAP_CLAMP
+            ? defined
+            : mask_and(defined, vec_less(vec_max(-lane_lower(texel), lane_upper(texel)), vec_splat(high)));
+    const vfloat first =
+        vec_select(is_placed, vec_clamp(lane_lower(texel) - reach, low, high), vec_splat(low));
+    const vfloat last =
+        vec_select(is_placed, vec_clamp(lane_upper(texel) + reach, low, high), vec_splat(high));
     if (wrap == ET_WRAP_CLAMP)
         return (texel_span){vec_truncate(first), vec_truncate(last)};
     return (texel_span){vec_truncate(vec_floor(first)), vec_truncate(vec_floor(last))};

@@ -1,6 +1,7 @@
 /* Samplers that are as coarse as the table of errors allows pass, and coarser ones fail. Each is emulated by
  * running the exact pass on the values that it would have read. */
 #include "image/texel.h"
+#include "shading/terrain.h"
 #include "support/random.h"
 #include "verify/fixtures.h"
 
@@ -152,5 +153,19 @@ TEST(a_denormal_half_may_be_flushed_but_a_normal_one_may_not)
         image_set(&lit, x, 0, ldexp(1.5, -x - 1), -ldexp(1.5, -x - 1), 0, 1);
     image_fill(&final, 0, 0, 0, 1);
     ck_assert_uint_eq(count_outside(&taken, ET_BUFFER_FINAL), 14);
+    capture_free(&taken);
+}
+
+/* A float so large has no fraction, so llvmpipe reads the first row, which here alone hides the taps. */
+TEST_EACH(a_huge_coordinate_that_repeats_may_read_any_texel, 2)
+{
+    capture taken = {settings_from("camera.fov=90 ssao.wrap=repeat ssao.range_check=none"), facing_wall(24)};
+    const et_image *position = &taken.images.of[ET_BUFFER_POSITION];
+    for (int x = 0; x < position->width; x++)
+        image_set(position, x, 0, 0, 0, -1, 1);
+    image_set(position, 12, 12, 0, turn ? 1e30 : -1e30, -4, 1);
+    capture_compute(&taken, "", BUFFER(AO));
+    EXPECT(image_get(&taken.images.of[ET_BUFFER_AO], 12, 12, 0) == 0, "the first row was not read");
+    EXPECT(count_outside(&taken, ET_BUFFER_AO) == 0, "the formula's own result fails");
     capture_free(&taken);
 }

@@ -216,7 +216,7 @@ ET_INLINE void count_steps(const window_table *table, const pixel_block *block, 
                 steps[i] = vint_select(mask_of_lanes(block->surface_lanes[vector]),
                                        vint_min(below + 1, vint_splat(MAX_STEPS)), vint_splat(0));
             }
-            store_entries(columns + x * ET_LANES, steps);
+            store_entries(&columns[(ptrdiff_t)x * ET_LANES], steps);
         }
         ET_UNROLL
         for (int x = 0; x < BLOCK_SIDE; x++)
