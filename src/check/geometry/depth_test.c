@@ -264,13 +264,22 @@ ET_INLINE void visit_draw(depth_test *test, int32_t visit, bool only_lists)
         fragment_draw(test, triangle, &f, key, at);
 }
 
-/* Sets up the next candidates. Returns their count, which is less than a gang at the end. */
-ET_INLINE int gang_set_up(depth_test *test, et_bin_cursor *cursor, candidate gang[GANG])
+/* Finds the next entries that may show. Returns their count, which is less than a gang at the end. */
+ET_INLINE int gang_find(const depth_test *test, et_bin_cursor *cursor, const et_bin_entry *gang[GANG])
 {
     int count = 0;
-    for (const et_bin_entry *entry;
-         count < GANG && (entry = ET_VARIANT(et_bins_next)(&test->draws->bins, cursor));)
-        count += !entry_is_hidden(test, entry) && candidate_set_up(test, entry, &gang[count]);
+    while (count < GANG && (gang[count] = ET_VARIANT(et_bins_next)(&test->draws->bins, cursor)))
+        count += !entry_is_hidden(test, gang[count]);
+    for (int i = 0; i < count; i++) {
+        const et_mesh *mesh = &test->draws->list.scene->draws[gang[i]->draw].mesh;
+        ET_UNROLL
+        for (size_t corner = 0; corner < 3; corner++) {
+            const uint32_t vertex = et_mesh_index(mesh, (size_t)3 * gang[i]->triangle + corner);
+            __builtin_prefetch(et_stream_at(mesh->positions, 3, vertex));
+            if (mesh->normals.data)
+                __builtin_prefetch(et_stream_at(mesh->normals, 3, vertex), 0, 2);
+        }
+    }
     return count;
 }
 
@@ -279,10 +288,13 @@ static bool draw_entries(depth_test *test, et_bin_cursor *cursor, bool only_list
 {
     fragment_lists *lists = &test->lists;
     while (!lists_are_full(lists)) {
-        const int first = lists->candidate_count,
-                  count = gang_set_up(test, cursor, &lists->candidates[first]);
+        const et_bin_entry *gang[GANG];
+        const int count = gang_find(test, cursor, gang), first = lists->candidate_count;
+        int next = first;
+        for (int i = 0; i < count; i++)
+            next += candidate_set_up(test, gang[i], &lists->candidates[next]);
         int32_t visits[GANG * TILE_BLOCKS + ET_LANES], *end = visits;
-        for (int i = first; i < first + count; i++)
+        for (int i = first; i < next; i++)
             end = visits_append(test, i, end);
         if (takes_line_shortcuts(test))
             end = visits_cover(test, visits, end);
