@@ -14,8 +14,8 @@ typedef struct ao_blur_job {
     void *windows;  /* one for each worker */
 } ao_blur_job;
 
-ET_INLINE void blur_strip(const et_slot *target, const lane_plane *window, et_rect tile, lane_place at,
-                          et_size taps)
+ET_INLINE void blur_strip(const et_slot *target, et_format usual, const lane_plane *window, et_rect tile,
+                          lane_place at, et_size taps)
 {
     const int x = at.x - tile.x0, y = at.y - tile.y0;
     lane_sum sums[STRIP_ROWS];
@@ -38,8 +38,23 @@ ET_INLINE void blur_strip(const et_slot *target, const lane_plane *window, et_re
         if (at.y >= tile.y1)
             break;
         const lane mean = lane_div_by_constant(lane_sum_total(sums[row]), count);
-        lane_store_one(target, ET_FORMAT_R8, at, mean);
+        lane_store_one(target, usual, at, mean);
     }
+}
+
+ET_INLINE void blur_strips(const et_slot *target, et_format usual, lane_plane window, et_rect tile,
+                           et_size taps)
+{
+    const et_slot copy = *target; /* which the stores cannot alias */
+    for (int y = tile.y0; y < tile.y1; y += STRIP_ROWS)
+        for (int x = tile.x0; x < tile.x1; x += ET_LANES)
+            blur_strip(&copy, usual, &window, tile, (lane_place){x, y, et_min(ET_LANES, tile.x1 - x)}, taps);
+}
+
+/* After r8, the commonest format of occlusion. */
+ET_INLINE bool holds_halves(const et_slot *slot)
+{
+    return !ET_RANGE && ET_LANES >= 8 && slot->image.format == ET_FORMAT_R16F;
 }
 
 static void blur_tile(const void *shared, et_rect tile, int worker)
@@ -51,18 +66,19 @@ static void blur_tile(const void *shared, et_rect tile, int worker)
     const int x0 = tile.x0 - taps.width / 2, y0 = tile.y0 - taps.height / 2;
     const int columns = et_divide_up(tile.x1 - tile.x0, ET_LANES) * ET_LANES + taps.width - 1;
     const int rows = et_divide_up(tile.y1 - tile.y0, STRIP_ROWS) * STRIP_ROWS + taps.height - 1;
-    window_fill(&window, 0, 1, &ao, ET_FORMAT_R8, (et_rect){x0, y0, x0 + columns, y0 + rows},
-                job->draw->call->settings->ao_blur.wrap);
+    const et_rect texels = {x0, y0, x0 + columns, y0 + rows};
+    const et_wrap wrap = job->draw->call->settings->ao_blur.wrap;
+    if (holds_halves(&ao))
+        window_fill(&window, 0, 1, &ao, ET_FORMAT_R16F, texels, wrap);
+    else
+        window_fill(&window, 0, 1, &ao, ET_FORMAT_R8, texels, wrap);
 
-    for (int y = tile.y0; y < tile.y1; y += STRIP_ROWS)
-        for (int x = tile.x0; x < tile.x1; x += ET_LANES) {
-            const lane_place at = {x, y, et_min(ET_LANES, tile.x1 - x)};
-            /* With constants the loops unroll, and rows share their loads. */
-            if (taps.width == 4 && taps.height == 4)
-                blur_strip(target, &window, tile, at, (et_size){4, 4});
-            else
-                blur_strip(target, &window, tile, at, taps);
-        }
+    if (taps.width == 4 && taps.height == 4) /* with constants the loops unroll, and rows share their loads */
+        blur_strips(target, ET_FORMAT_R8, window, tile, (et_size){4, 4});
+    else if (holds_halves(target))
+        blur_strips(target, ET_FORMAT_R16F, window, tile, taps);
+    else
+        blur_strips(target, ET_FORMAT_R8, window, tile, taps);
 }
 
 ET_SHORTCUT(et_ao_blur_fast, const ao_blur_draw *draw)
