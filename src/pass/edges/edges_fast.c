@@ -14,7 +14,7 @@
 #include <assert.h>
 
 enum {
-    TILE_WIDTH = 512,
+    TILE_WIDTH = ET_RANGE ? 512 : 1024,
     TILE_HEIGHT = 64,
     MAX_REACH = 256, /* beyond it the windows would outgrow most frames */
     WINDOW_COUNT = 8,
@@ -211,21 +211,24 @@ ET_INLINE lane depth_where_it_matters(const edges_uniforms *uniforms,
 ET_INLINE vmask is_near_line(const edges_job *job, const char *const rows[3], int x, et_edge_operator stencil)
 {
     const et_edge_reach reach = job->uniforms->reach;
-    const vint last = vint_splat(job->uniforms->palette.count - 1);
-    vmask is_near = mask_first(0);
+    /* With the top bit flipped, signed order is unsigned order. */
+    const vint last = vint_splat((job->uniforms->palette.count - 1) ^ INT32_MIN);
+    vmask has_exception = mask_first(0), all_are = mask_first(ET_LANES);
     ET_UNROLL
     for (edge_tap tap = SW; tap <= NE; tap++) {
         if (tap != CENTRE && !operator_reads(stencil, tap))
             continue;
         const vint id = vint_load(rows[tap / 3] + (ptrdiff_t)(x + tap_column(reach, tap)) * 4);
-        const vint entry = vint_min((id & INT32_MAX) | (id >> 31 & INT32_MAX), last);
+        const vint entry = vint_min(id ^ INT32_MIN, last);
         vmask is_exception = mask_first(0);
         ET_UNROLL
         for (int i = 0; i < MAX_EXCEPTIONS; i++)
-            is_exception = mask_or(is_exception, vint_equal(entry, vint_splat(job->plain.exceptions[i])));
-        is_near = mask_or(is_near, job->plain.are_lined ? is_exception : mask_not(is_exception));
+            is_exception =
+                mask_or(is_exception, vint_equal(entry, vint_splat(job->plain.exceptions[i] ^ INT32_MIN)));
+        has_exception = mask_or(has_exception, is_exception);
+        all_are = mask_and(all_are, is_exception);
     }
-    return is_near;
+    return job->plain.are_lined ? has_exception : mask_not(all_are);
 }
 
 ET_INLINE void store_lines(edges_tile *tile, et_rect row, et_edge_operator stencil)
@@ -244,9 +247,13 @@ ET_INLINE void store_lines(edges_tile *tile, et_rect row, et_edge_operator stenc
     const int first_plain = !ET_RANGE && job.plain.apply ? uniforms->reach.before : ET_MAX_SIDE,
               last_plain = et_min(row.x1, call->size.width - uniforms->reach.after) - ET_LANES;
 
+    const et_image *layer = et_call_image(call, ET_BUFFER_EDGES);
+    const int next_y = et_min(row.y1, layer->height - 1), bytes = et_formats[layer->format].bytes;
+
     /* Listing the vectors first leaves no branch to guess. */
     int listed[TILE_WIDTH / ET_LANES], count = 0;
     for (int x = row.x0, i = 0; x < row.x1; x += ET_LANES, i++) {
+        __builtin_prefetch(pixel_address(layer, x, next_y, bytes), 1, 2);
         listed[count] = x;
         count += tile->may_fire[i];
     }
