@@ -14,8 +14,8 @@ typedef struct workspace {
 
 typedef struct sweep {
     const check_job *job;
-    et_block *
-        *rooms; /* each worker's: fresh memory is slow, so it holds unsorted entries and then its workspace */
+    /* Fresh memory is slow, so a worker's room holds its unsorted entries, and then its workspace. */
+    et_block **rooms;
     et_tally *tallies; /* of each output of each tile, so that their sums do not depend on the threads */
 } sweep;
 

@@ -1,6 +1,6 @@
 /* Looks for a hull that comes apart. A mesh with hard edges has several vertices at one position, each with
  * its own normal, and the hull moves each its own way. That is what the shader says, so it is only a warning.
- */
+ * Every variant gives the same vertices, and few are wanted, so it calls the one that any CPU runs. */
 #include "check/geometry/geometry.h"
 
 #include "base/fail.h"
@@ -9,8 +9,6 @@
 
 #include <math.h>
 #include <stdio.h>
-
-/* Every variant gives the same vertices, and few are wanted here, so it calls those that any CPU runs. */
 
 static const double LEAST_GAP = 0.5; /* pixels */
 

@@ -7,9 +7,8 @@
 /* A caller's image comes from memory, and the processor does not read ahead across pages. */
 ET_INLINE void prefetch_next_row(const et_image *image, lane_place at)
 {
-    __builtin_prefetch(
-        pixel_address(image, at.x, et_min(at.y + 1, image->height - 1), et_formats[image->format].bytes), 0,
-        2);
+    const int y = et_min(at.y + 1, image->height - 1);
+    __builtin_prefetch(pixel_address(image, at.x, y, et_formats[image->format].bytes), 0, 2);
 }
 
 /* A shortcut: bytes that show no coverage, or full coverage, at a whole vector. Else WRITTEN. */
