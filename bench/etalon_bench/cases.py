@@ -43,6 +43,7 @@ VARIANTS: dict[str, tuple[Optional[str], str, str, dict[str, str]]] = {
         "fades": "ssao.range_check=fade ssao.range_from=tap ssao.fade=5,20 ssao.contrast=1.2",
         "radius-limit": "ssao.radius_limit=0.1",
         "world": "position.space=world normal.space=world",
+        "world-linear": "position.space=world normal.space=world ssao.filter=linear",
         "planar": "normal.source=planar",
     }),
     "ao_blur": (None, "ao_blurred", "ao", {
@@ -57,6 +58,7 @@ VARIANTS: dict[str, tuple[Optional[str], str, str, dict[str, str]]] = {
         "from-depth": "position.source=depth",
         "normal-from-depth": "position.source=depth normal.source=depth",
         "half-no-ao": "format.lit=rgba16f lighting.ao=none",
+        "world-linear": "position.space=world normal.space=world ssao.filter=linear",
         "planar": "normal.source=planar",
         "half-from-depth": "format.lit=rgba16f position.source=depth normal.source=depth",
         "world": "position.space=world normal.space=world",

@@ -28,6 +28,10 @@ static const char *const variants[] = {
     "ssao.wrap=border ssao.filter=linear ssao.radius=0.2",
     "ssao.tap_depth=alpha gbuffer.clear_alpha=1 ssao.radius=1",
     "position.space=world camera.eye=0.1,0,0.1 camera.target=0,0,-9",
+    "position.space=world ssao.filter=linear camera.eye=0.1,0,0.1 camera.target=0,0,-9",
+    "position.space=world ssao.filter=linear ssao.wrap=border camera.eye=0,0,0 camera.target=0,0,9 "
+    "preset=direct3d camera.handedness=left",
+    "position.space=world ssao.filter=linear ssao.wrap=repeat camera.eye=0,0,0 camera.target=0,0,-9",
     "normal.source=planar ssao.fade=2,9",
     "normal.source=quad",
     "ssao.kernel=1,0,0,0,1,0,-0.2,0,0,0,-0.2,0,0.1,0.1,-0.02,0,0,0", /* in the surface, where the bias decides
@@ -118,6 +122,10 @@ TEST_EACH(estimated_lighting_has_the_codes_of_the_formula, 2 * ET_COUNT_OF(light
 static const char *const conventions[] = {
     "position.source=depth normal.source=depth",
     "position.source=depth normal.source=planar format.depth=d24",
+    "position.space=world ssao.filter=linear camera.eye=0.1,0,0.1 camera.target=0,0,-9",
+    "position.space=world ssao.filter=linear ssao.wrap=border camera.eye=0,0,0 camera.target=0,0,9 "
+    "preset=direct3d camera.handedness=left",
+    "position.space=world ssao.filter=linear ssao.wrap=repeat camera.eye=0,0,0 camera.target=0,0,-9",
     "normal.source=planar position.space=world format.position=rgb32f",
     "normal.source=quad lighting.ao=none format.lit=rgba16f",
     "ssao.size=28x7 lighting.ao_filter=linear",

@@ -19,6 +19,7 @@ static const char *const variants[] = {
     "ssao.size=120x80",
     "ssao.filter=linear",
     "ssao.filter=linear ssao.size=83x55 ssao.wrap=repeat",
+    "ssao.filter=linear position.space=world camera.eye=0,0,0 camera.target=0,0,-9",
     "ssao.wrap=repeat",
     "ssao.wrap=border ssao.background=occludes ssao.margin=0.07",
     "ssao.wrap=drop ssao.margin=0.05 ssao.clip_depth=true camera.near=2 camera.far=4",

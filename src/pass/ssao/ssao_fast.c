@@ -291,12 +291,18 @@ static bool prepare_proofs(ssao_job *job, tap_sieve *sieve)
     if (!job->is_moderate || (!ET_RANGE && uniforms->tables->samples < FEWEST_PROVED) ||
         !ET_VARIANT(et_tap_space_find)(uniforms, &sieve->space))
         return true;
-    job->sieve = sieve;
     if (sieve->space.has_perspective) {
         job->prune = ET_VARIANT(et_pruner_make)(uniforms, &sieve->space);
         if (!job->prune)
             return false;
     }
+    const et_size noise = uniforms->tables->noise_size;
+    const bool groups_turn_alike =
+        !uniforms->call->settings->ssao.rotate ||
+        (job->noise_tiles && GROUP_SIDE % noise.width == 0 && GROUP_SIDE % noise.height == 0);
+    if (!ET_RANGE && !groups_turn_alike)
+        return true;
+    job->sieve = sieve;
     return ET_VARIANT(et_windows_make)(uniforms, &sieve->windows);
 }
 
@@ -315,10 +321,7 @@ ET_SHORTCUT(et_ssao_fast, const ssao_uniforms *uniforms)
 {
     const et_pass_call *call = uniforms->call;
     const int samples = uniforms->tables->samples;
-    /* A filter blends all three coordinates of a world position before z is taken from them. */
-    const bool needs_whole_texels = filters_taps(call) && call->settings->position_space == ET_SPACE_WORLD &&
-                                    call->settings->ssao.tap_depth == ET_TAP_DEPTH_Z;
-    if (has_few_taps(call, samples) || needs_whole_texels)
+    if (has_few_taps(call, samples) || (ET_RANGE && blends_world_positions(call)))
         return ET_SHORTCUT_DECLINED;
 
     ssao_job job = {.taps = {.uniforms = *uniforms, .projection = mirrored_projection(&call->camera)},

@@ -16,11 +16,15 @@ bool ET_VARIANT(et_z_planes_make)(const ssao_uniforms *uniforms, z_planes *plane
     const et_pass_call *call = uniforms->call;
     const et_size size = call->size;
     *planes = (z_planes){.call = call,
-                         .sampler = {filters_taps(call), uniforms->sampler.wrap, call->settings->ssao.wrap},
+                         .sampler = {filters_taps(call), !ET_RANGE && blends_world_positions(call),
+                                     uniforms->sampler.wrap, call->settings->ssao.wrap},
                          .border = cleared_surface_z(call)};
     planes->border.z = toward_eye(call, planes->border.z);
     if (!make_plane(call->context, size.width, size.height, ET_RANGE ? COARSE * ET_LANES : 1, &planes->z))
         return false;
+    for (int i = 0; planes->sampler.blends_world && i < 3; i++)
+        if (!make_plane(call->context, size.width, size.height, 1, &planes->world[i]))
+            return false;
     planes->slot = plane_slot(&planes->z, call->buffers[surface_buffer(call)].allowance);
     return !ET_RANGE || make_plane(call->context, et_divide_up(size.width, COARSE),
                                    et_divide_up(size.height, COARSE), ET_LANES, &planes->coarse);
@@ -75,10 +79,12 @@ ET_INLINE lane as_plane_texel(lane z)
 /* The filter loads a texel with its right-hand neighbour, so each row goes on for one texel. */
 static void finish_band(const z_planes *planes, et_rect band)
 {
-    for (int y = band.y0; y < band.y1; y++) {
-        float *row = planes->z.lower + plane_index(&planes->z, 0, y);
-        row[planes->z.width] = row[wrap_index(planes->z.width, planes->z.width, planes->sampler.wrap)];
-    }
+    const lane_plane *sampled = planes->sampler.blends_world ? planes->world : &planes->z;
+    for (int i = 0; i < (planes->sampler.blends_world ? 3 : 1); i++)
+        for (int y = band.y0; y < band.y1; y++) {
+            float *row = sampled[i].lower + plane_index(&sampled[i], 0, y);
+            row[sampled->width] = row[wrap_index(sampled->width, sampled->width, planes->sampler.wrap)];
+        }
 }
 
 ET_INLINE lane as_plane_texel(lane z)
@@ -88,7 +94,28 @@ ET_INLINE lane as_plane_texel(lane z)
 
 #endif
 
-void ET_VARIANT(et_z_planes_decode)(const z_planes *planes, et_rect band)
+/* The z of a blend is the blend of its texels' z, but for 32 roundings of the terms of that transform. Up to
+ * a limit on those terms a fixed margin covers that. A texel beyond the limit proves nothing. */
+ET_INLINE void decode_world_positions(const z_planes *planes, et_rect band)
+{
+    const et_pass_call *call = planes->call;
+    const float(*view)[4] = call->camera.view.column, limit = 1024 * call->settings->ssao.radius;
+    ET_EACH_PLACE (at, band) {
+        const lane4 texel = lane_load(&call->buffers[ET_BUFFER_POSITION], ET_FORMAT_RGBA16F, at);
+        const lane position[3] = {texel.xyz.x, texel.xyz.y, texel.xyz.z};
+        vfloat terms = vec_splat(fabsf(view[3][2]));
+        ET_UNROLL
+        for (int i = 0; i < 3; i++) {
+            plane_store(&planes->world[i], at.x, at.y, position[i]);
+            terms += vec_abs(lane_lower(position[i]) * view[i][2]);
+        }
+        const lane z = lane_add(toward_eye(call, surface_z_of(call, texel).z), lane_const(limit * 0x1p-18f));
+        plane_store(&planes->z, at.x, at.y,
+                    lane_select(lane_known(vec_less(terms, vec_splat(limit))), z, lane_const(INFINITY)));
+    }
+}
+
+ET_INLINE void decode_view_z(const z_planes *planes, et_rect band)
 {
     const et_pass_call *call = planes->call;
     ET_EACH_PLACE (at, band) {
@@ -101,5 +128,13 @@ void ET_VARIANT(et_z_planes_decode)(const z_planes *planes, et_rect band)
             &planes->z, at.x, at.y,
             as_plane_texel(planes->sampler.filters ? z : hide_background(call, texel.is_background, z)));
     }
+}
+
+void ET_VARIANT(et_z_planes_decode)(const z_planes *planes, et_rect band)
+{
+    if (planes->sampler.blends_world)
+        decode_world_positions(planes, band);
+    else
+        decode_view_z(planes, band);
     finish_band(planes, band);
 }

@@ -11,18 +11,27 @@ enum {
     COARSE = 4
 };
 
+/* A filter blends all three coordinates of a world position before z is taken from them. */
+ET_INLINE bool blends_world_positions(const et_pass_call *call)
+{
+    return filters_taps(call) && call->settings->position_space == ET_SPACE_WORLD &&
+           call->settings->ssao.tap_depth == ET_TAP_DEPTH_Z;
+}
+
 typedef struct tap_sampler {
     bool filters;
-    et_wrap wrap; /* of the sampler */
-    et_wrap rule; /* ssao.wrap */
+    bool blends_world; /* see blends_world_positions */
+    et_wrap wrap;      /* of the sampler */
+    et_wrap rule;      /* ssao.wrap */
 } tap_sampler;
 
 typedef struct z_planes {
     const et_pass_call *call;
     tap_sampler sampler;
     lane_plane z;
-    lane_plane coarse; /* for ranges: bounds on z in each square of COARSE texels a side */
-    et_slot slot;      /* of z */
+    lane_plane world[3]; /* where those are blended. z then only bounds the blends, for the proofs */
+    lane_plane coarse;   /* for ranges: bounds on z in each square of COARSE texels a side */
+    et_slot slot;        /* of z */
     surface_depth border;
 } z_planes;
 

@@ -63,7 +63,8 @@ ET_INLINE void prefetch_windows(const window_table *table, et_rect texels)
 /* `windows` may be NULL. */
 ET_NOINLINE void prefetch_texels(const tap_job *job, const window_table *windows, et_rect area, int taps)
 {
-    const lane_plane *z = &job->planes.z;
+    const bool blends_world = job->planes.sampler.blends_world;
+    const lane_plane *z = blends_world ? job->planes.world : &job->planes.z;
     const int reach = et_min(MOST_ROWS, ROWS_PER_TAP * taps);
     const et_rect under = texels_over(&job->uniforms, area),
                   reached = rect_clipped((et_rect){under.x0 + TEXELS_AHEAD, under.y0 - reach,
@@ -71,7 +72,8 @@ ET_NOINLINE void prefetch_texels(const tap_job *job, const window_table *windows
                                          (et_rect){0, 0, z->width, z->height});
     const ptrdiff_t stride = z->pitch * (ptrdiff_t)sizeof(float);
     for (int x = reached.x0; x < reached.x1; x += LINE_BYTES / (int)sizeof(float)) {
-        prefetch_lines(z->lower + plane_index(z, x, reached.y0), stride, reached.y1 - reached.y0);
+        for (int i = 0; i < (blends_world ? 3 : 1); i++)
+            prefetch_lines(z[i].lower + plane_index(z, x, reached.y0), stride, reached.y1 - reached.y0);
         if (ET_RANGE)
             prefetch_lines(z->upper + plane_index(z, x, reached.y0), stride, reached.y1 - reached.y0);
     }

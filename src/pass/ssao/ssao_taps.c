@@ -73,7 +73,7 @@ ET_INLINE void add_tap(const tap_job *job, const et_ssao_settings *ssao, tap_sam
 }
 
 enum {
-    RING = ET_RANGE ? 2 : 4, /* the turns from finding a tap's texels to loading them */
+    RING = ET_RANGE ? 2 : 8, /* the turns from finding a tap's texels to loading them */
     LAG = RING + 3           /* from placing a tap to adding it */
 };
 
@@ -149,12 +149,12 @@ ET_INLINE void sum_batch(const tap_job *shared, pixel_block *block, const tap_ba
 void ET_VARIANT(et_sum_taps)(const tap_job *job, pixel_block *block, const tap_batch *batch,
                              bool stays_inside, bool is_centred)
 {
-    const tap_sampler nearest = {false, ET_WRAP_CLAMP, ET_WRAP_CLAMP},
-                      linear = {true, ET_WRAP_CLAMP, ET_WRAP_CLAMP};
+    const tap_sampler nearest = {false, false, ET_WRAP_CLAMP, ET_WRAP_CLAMP},
+                      linear = {true, job->planes.sampler.blends_world, ET_WRAP_CLAMP, ET_WRAP_CLAMP};
     const et_ssao_settings *ssao = &job->uniforms.call->settings->ssao;
-    const tap_form any = {stays_inside ? (job->planes.sampler.filters ? linear : nearest)
-                                       : job->planes.sampler,
-                          is_centred, ssao->radius_limit > 0, false};
+    tap_form any = {job->planes.sampler, is_centred, ssao->radius_limit > 0, false};
+    if (stays_inside)
+        any.sampler.wrap = any.sampler.rule = ET_WRAP_CLAMP;
     const bool is_usual = is_centred && any.sampler.rule == ET_WRAP_CLAMP && !any.limits_radius;
     const bool weighs_as_usual =
         ssao->range_check == ET_RANGE_CHECK_SMOOTH && ssao->range_from == ET_RANGE_FROM_PIXEL;

@@ -30,7 +30,7 @@ ET_INLINE bool is_nearest_and_clamped(tap_sampler sampler)
     return !sampler.filters && sampler.wrap == ET_WRAP_CLAMP;
 }
 
-/* Sampling the plane takes two steps: locate_texels and sampled_z. The coordinates are ndc +
+/* Sampling the plane takes two steps: locate_texels and sampled. The coordinates are ndc +
  * 1, from 0 to 2. Halving is exact, so half of that is the formula's ndc / 2 + 1 / 2 to the last bit, and the
  * halving can be left to a later product. */
 #if ET_RANGE
@@ -110,12 +110,12 @@ ET_NOINLINE void load_other_texels(const z_planes *planes, pending_tap *tap)
     }
 }
 
-ET_INLINE lane sampled_z(const z_planes *planes, pending_tap *tap,
-                         __attribute__((unused)) const pending_blend *blend, tap_sampler sampler)
+/* Only z is ever sampled here. */
+ET_INLINE lane sampled(const z_planes *planes, const lane_plane *plane, pending_tap *tap,
+                       __attribute__((unused)) const pending_blend *blend, tap_sampler sampler)
 {
     if (is_nearest_and_clamped(sampler)) {
-        const lane z = {vec_load_each(planes->z.lower, tap->index),
-                        vec_load_each(planes->z.upper, tap->index)};
+        const lane z = {vec_load_each(plane->lower, tap->index), vec_load_each(plane->upper, tap->index)};
         if (!tap->ambiguous)
             return z;
         vec_store(tap->lower, z.lower);
@@ -173,14 +173,14 @@ ET_INLINE void load_pairs(const float *plane, const int32_t *index, vfloat *texe
     *next = (vfloat)vint_odd(halves[0], halves[1]);
 }
 
-ET_INLINE lane sampled_z(const z_planes *planes, const pending_tap *tap, const pending_blend *blend,
-                         tap_sampler sampler)
+ET_INLINE lane sampled(__attribute__((unused)) const z_planes *planes, const lane_plane *plane,
+                       const pending_tap *tap, const pending_blend *blend, tap_sampler sampler)
 {
     if (!sampler.filters)
-        return (lane){vec_load_each(planes->z.lower, tap->index)};
+        return (lane){vec_load_each(plane->lower, tap->index)};
     vfloat corners[4];
-    load_pairs(planes->z.lower, tap->index, &corners[0], &corners[1]);
-    load_pairs(planes->z.lower, blend->second_index, &corners[2], &corners[3]);
+    load_pairs(plane->lower, tap->index, &corners[0], &corners[1]);
+    load_pairs(plane->lower, blend->second_index, &corners[2], &corners[3]);
     return (lane){linear_filter(corners, blend->across, blend->up, false, ET_UNORM_MESA)};
 }
 
@@ -191,9 +191,19 @@ ET_INLINE lane occluder_z(const z_planes *planes, pending_tap *tap, const pendin
                           tap_sampler sampler)
 {
     const et_pass_call *call = planes->call;
-    surface_depth surface = {sampled_z(planes, tap, blend, sampler), lane_known(mask_first(0))};
-    if (sampler.filters && call->settings->ssao.tap_depth == ET_TAP_DEPTH_Z)
-        surface.is_background = lane_equal(surface.z, lane_const(0));
+    surface_depth surface;
+    if (!ET_RANGE && sampler.blends_world) {
+        const lane3 position = {sampled(planes, &planes->world[0], tap, blend, sampler),
+                                sampled(planes, &planes->world[1], tap, blend, sampler),
+                                sampled(planes, &planes->world[2], tap, blend, sampler)};
+        surface = surface_z_of(call, (lane4){position, lane_const(1)});
+        surface.z = toward_eye(call, surface.z);
+    } else {
+        surface.z = sampled(planes, &planes->z, tap, blend, sampler);
+        surface.is_background = sampler.filters && call->settings->ssao.tap_depth == ET_TAP_DEPTH_Z
+                                    ? lane_equal(surface.z, lane_const(0))
+                                    : lane_known(mask_first(0));
+    }
     if (sampler.rule == ET_WRAP_BORDER)
         surface = with_border(call, surface, planes->border, blend->u, blend->v);
     return sampler.filters || sampler.rule == ET_WRAP_BORDER
