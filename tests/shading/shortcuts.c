@@ -29,8 +29,8 @@ static const char *const variants[] = {
     "ssao.tap_depth=alpha gbuffer.clear_alpha=1 ssao.radius=1",
     "position.space=world camera.eye=0.1,0,0.1 camera.target=0,0,-9",
     "position.space=world ssao.filter=linear camera.eye=0.1,0,0.1 camera.target=0,0,-9",
-    "position.space=world ssao.filter=linear ssao.wrap=border camera.eye=0,0,0 camera.target=0,0,9 "
-    "preset=direct3d camera.handedness=left",
+    ("position.space=world ssao.filter=linear ssao.wrap=border camera.eye=0,0,0 camera.target=0,0,9 "
+     "preset=direct3d camera.handedness=left"),
     "position.space=world ssao.filter=linear ssao.wrap=repeat camera.eye=0,0,0 camera.target=0,0,-9",
     "normal.source=planar ssao.fade=2,9",
     "normal.source=quad",

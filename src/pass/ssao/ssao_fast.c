@@ -284,6 +284,14 @@ static bool has_moderate_kernel(const ssao_uniforms *uniforms)
     return is_moderate;
 }
 
+/* Otherwise the sieve clears too few taps to pay on exact values. */
+ET_INLINE bool groups_turn_alike(const ssao_job *job)
+{
+    const et_size noise = job->taps.uniforms.tables->noise_size;
+    return !job->taps.uniforms.call->settings->ssao.rotate ||
+           (job->noise_tiles && GROUP_SIDE % noise.width == 0 && GROUP_SIDE % noise.height == 0);
+}
+
 /* Makes the tables of the proofs that hold, and can pay. False if memory ran out. */
 static bool prepare_proofs(ssao_job *job, tap_sieve *sieve)
 {
@@ -296,11 +304,7 @@ static bool prepare_proofs(ssao_job *job, tap_sieve *sieve)
         if (!job->prune)
             return false;
     }
-    const et_size noise = uniforms->tables->noise_size;
-    const bool groups_turn_alike =
-        !uniforms->call->settings->ssao.rotate ||
-        (job->noise_tiles && GROUP_SIDE % noise.width == 0 && GROUP_SIDE % noise.height == 0);
-    if (!ET_RANGE && !groups_turn_alike)
+    if (!ET_RANGE && !groups_turn_alike(job))
         return true;
     job->sieve = sieve;
     return ET_VARIANT(et_windows_make)(uniforms, &sieve->windows);

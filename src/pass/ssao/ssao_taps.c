@@ -149,8 +149,7 @@ ET_INLINE void sum_batch(const tap_job *shared, pixel_block *block, const tap_ba
 void ET_VARIANT(et_sum_taps)(const tap_job *job, pixel_block *block, const tap_batch *batch,
                              bool stays_inside, bool is_centred)
 {
-    const tap_sampler nearest = {false, false, ET_WRAP_CLAMP, ET_WRAP_CLAMP},
-                      linear = {true, job->planes.sampler.blends_world, ET_WRAP_CLAMP, ET_WRAP_CLAMP};
+    const tap_sampler nearest = {false, false, ET_WRAP_CLAMP, ET_WRAP_CLAMP};
     const et_ssao_settings *ssao = &job->uniforms.call->settings->ssao;
     tap_form any = {job->planes.sampler, is_centred, ssao->radius_limit > 0, false};
     if (stays_inside)
@@ -161,7 +160,9 @@ void ET_VARIANT(et_sum_taps)(const tap_job *job, pixel_block *block, const tap_b
     if (is_usual && !any.sampler.filters && (weighs_as_usual || ET_RANGE))
         sum_batch(job, block, batch, (tap_form){nearest, true, false, !ET_RANGE});
     else if (is_usual && any.sampler.filters && !ET_RANGE)
-        sum_batch(job, block, batch, (tap_form){linear, true, false, false});
+        sum_batch(
+            job, block, batch,
+            (tap_form){{true, any.sampler.blends_world, ET_WRAP_CLAMP, ET_WRAP_CLAMP}, true, false, false});
     else if (!ET_RANGE && !any.sampler.filters && any.sampler.rule == ET_WRAP_CLAMP)
         sum_batch(job, block, batch, (tap_form){nearest, is_centred, any.limits_radius, false});
     else
