@@ -169,7 +169,7 @@ ET_INLINE vint short_float_encode(vfloat value, int bits, et_half_rounding round
     vfloat truncated[2];
     vec_from_halves(half, truncated);
     const vint odd = vint_select(vec_less(truncated[0], positive), half | 1, half);
-    return (odd + ((1 << (dropped - 1)) - 1) + (odd >> dropped & 1)) >> dropped;
+    return (odd + vint_splat((1 << (dropped - 1)) - 1) + (odd >> dropped & 1)) >> dropped;
 }
 
 ET_INLINE vint channel_encode(const et_format_info *format, int channel, vfloat value,
