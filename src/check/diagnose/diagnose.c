@@ -245,6 +245,8 @@ static et_status diagnose_together(const et_ranges *given, et_buffer_set judged,
     et_trial_release(&search->surveyed);
     et_trial_release(&search->whole);
     et_trial_release(&search->rival);
+    for (int i = 0; i < 4; i++)
+        et_trial_release(&search->lenders[i / 2][i % 2].trial);
     et_pool_release(&search->fresh);
     et_pool_release(&search->kept);
     free(search);

@@ -96,7 +96,6 @@ et_guess *et_guess_start(et_search *search, et_mistake mistake, int cost)
 {
     et_pool_release(&search->fresh);
     search->guess = search->base;
-    search->guess.only_maps_base = false;
     et_guess_add(search, mistake, cost);
     return &search->guess;
 }

@@ -166,7 +166,6 @@ static et_transform *guess_values(et_search *search, et_mistake mistake, int cos
     guess->is_refused |= guess->output.map || guess->output.curve ||
                          search->failed != ET_BIT(search->buffer) || (is_unrounded && format->bits[0] == 32);
     guess->maps_unrounded = is_unrounded;
-    guess->only_maps_base = true;
     return &guess->output;
 }
 

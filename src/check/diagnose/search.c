@@ -32,6 +32,9 @@ static const double PROMISING = 0.92;
 /* Below this misfit a cause is likely to be near, and the budget grows. */
 static const double ENCOURAGING = 0.3;
 
+/* A guess that takes so many times the usual work is pursued only if it is that near. */
+static const double DEAR = 8;
+
 /* What is left of the sample's excess, as a share of the base's; and the excess of a pixel, as a value. */
 static const double VERY_CLOSE = 0.05, SLIGHT = 1e-3;
 
@@ -424,7 +427,12 @@ static bool settle_on_whole(et_search *search)
 void et_guess_try(et_search *search)
 {
     et_guess_drop_undone(search);
-    if (et_guess_misfit(search, true) > (et_search_has_cause(search) ? 0 : PROMISING))
+    const double before = search->work, on_probe = et_guess_misfit(search, true);
+    if (on_probe > (et_search_has_cause(search) ? 0 : PROMISING))
+        return;
+    /* A far wider blur or flood comes somewhat closer to any picture. */
+    const et_regions probe = {search->sample.runs, search->sample.probe_count, search->size};
+    if (on_probe > ENCOURAGING && search->work - before > DEAR * et_work_as_usual(search, &probe))
         return;
     const double misfit = et_guess_misfit(search, false);
     if (misfit > PROMISING)
@@ -535,8 +543,8 @@ bool et_search_examine(et_search *search, const et_guess *guess, et_sample *samp
 bool et_search_assume(et_search *search, const et_guess *guess, const et_sample *sample)
 {
     search->base = *guess;
-    search->base.only_maps_base = false;
-    search->base_number++;
+    for (int i = 0; i < 4; i++)
+        search->lenders[i / 2][i % 2].runs = 0;
     et_guess_complete_inputs(search, guess);
     search->sample = *sample;
     search->candidate_count = 0;

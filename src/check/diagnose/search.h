@@ -84,18 +84,11 @@ typedef struct et_guess {
     int variant;               /* for the bounder */
     et_remaker *remaker;       /* may be NULL */
     int remake;                /* for the remaker */
-    bool only_maps_base;       /* it differs from the base in no more than the output's values */
 
     bool is_refused; /* it makes no sense here, so trying it does nothing */
     int clause_count;
     et_clause clauses[ET_MAX_MISTAKES + 2]; /* a pair of keys is added before old clauses on them go */
 } et_guess;
-
-/* The base's bounds that a trial still holds, before any transform. Zero is none. */
-typedef struct et_held_bounds {
-    int base_number, runs; /* the first runs of that base's sample */
-    bool is_unrounded, filters_centres;
-} et_held_bounds;
 
 /* A guess, run and judged. Zero is an empty one. It keeps its memory from one guess to the next. */
 struct et_trial {
@@ -108,7 +101,6 @@ struct et_trial {
     et_judgement judgements[ET_BUFFER_CAPACITY];
     et_tally total; /* of the judged buffers; its amounts are values, not codes */
     et_scene thinned;
-    et_held_bounds held;
     struct et_allocation *memory;
     et_block states[ET_BUFFER_CAPACITY], lower[ET_BUFFER_CAPACITY], upper[ET_BUFFER_CAPACITY];
     et_block mirrored, rects, indices;
@@ -120,6 +112,13 @@ typedef struct et_sample {
     et_rect runs[ET_MAX_SAMPLE_RUNS];
     int probe_count, count;
 } et_sample;
+
+/* The base's bounds on the first runs of the sample, before any transform of the output. */
+typedef struct et_lender {
+    et_guess guess;
+    et_trial trial;
+    int runs;
+} et_lender;
 
 /* Patches that are spread over a large frame. A small one has none. */
 typedef struct et_survey {
@@ -153,13 +152,13 @@ struct et_search {
 
     et_guess original, base, guess;     /* the base is the original with the mistakes assumed so far */
     et_camera camera;                   /* the base's */
-    int base_number;                    /* counts the bases, from 1 */
     et_trial first, rival;              /* of the original; of the guess less one mistake */
     et_trial sampled, surveyed, whole;  /* of the guess */
     struct et_allocation *fresh, *kept; /* memory of the guess, and of those that are remembered */
 
     et_sample sample;
     et_tally on_probe, on_sample; /* of the base */
+    et_lender lenders[2][2]; /* by maps_unrounded and filters_centres; each is run when it is first needed */
     et_survey survey;
     struct et_draw_boxes *boxes; /* for each of the original's draws; NULL until they are needed */
 
@@ -268,6 +267,8 @@ double et_work_of_passes(const et_search *search, const et_settings *settings, e
 /* The same without the steps of users' shaders, which are counted as they run. */
 double et_work_unmetered(const et_search *search, const et_settings *settings, et_pass_set passes,
                          const et_regions *regions);
+/* That of the original on those regions, with every pass that a guess can change. */
+double et_work_as_usual(const et_search *search, const et_regions *regions);
 /* Whether one trial on a sample would take the time of many others, as that of a far wider flood does. */
 bool et_search_cannot_afford(const et_search *search, double work, const et_regions *sample);
 void et_search_set_budget(et_search *search);

@@ -323,6 +323,87 @@ static et_status judge(et_search *search, et_trial *trial, et_buffer_set judged,
     return ET_OK;
 }
 
+/* Runs the base without its map of the output, if the lender does not hold those runs yet. */
+static et_status stock_lender(et_search *search, et_lender *lender, bool is_unrounded,
+                              const et_regions *regions)
+{
+    if (lender->runs >= regions->count)
+        return ET_OK;
+    et_trial *trial = &lender->trial;
+    lender->guess = search->base;
+    lender->guess.maps_unrounded = is_unrounded;
+    lender->runs = 0;
+    trial->guess = &lender->guess;
+    et_pool_release(&trial->memory);
+    ET_TRY(plan(search, trial, search->failed));
+    const et_pass_set passes = lend_unchanged(search, trial);
+    search->work += et_work_unmetered(search, &trial->settings, passes, regions);
+    et_regions traced;
+    ET_TRY(trace_regions(trial, regions, &traced));
+    ET_TRY(run_passes(search, trial, passes, et_search_draws(search) && passes, &traced));
+    lender->runs = regions->count;
+    return ET_OK;
+}
+
+static bool is_same_view(const et_image *a, const et_image *b)
+{
+    return a->data == b->data && a->stride == b->stride && a->format == b->format;
+}
+
+/* What a pass would read of a buffer. */
+static const et_image *input_in(const et_ranges *ranges, et_buffer buffer)
+{
+    const et_image *supplied = &ranges->inputs.supplied.of[buffer];
+    return supplied->data ? supplied : &ranges->bounds.lower.of[buffer];
+}
+
+static bool shares_frame_with_base(const et_search *search, const et_guess *guess)
+{
+    const et_guess *base = &search->base;
+    const et_transform *own = &guess->output, *other = &base->output;
+    return guess->scene == base->scene && guess->remaker == base->remaker &&
+           guess->settings.verify.allow == base->settings.verify.allow && own->dx == other->dx &&
+           own->dy == other->dy && own->flips_rows == other->flips_rows &&
+           own->flips_columns == other->flips_columns;
+}
+
+/* Of the passes that must run, takes out those that the base runs on the same inputs, and far enough round
+ * the regions, and lends its bounds. Those of `kept` stay. */
+static et_status lend_from_base(et_search *search, et_trial *trial, const et_regions *regions,
+                                et_pass_set kept, et_pass_set *passes)
+{
+    const et_guess *guess = trial->guess;
+    if (!(*passes & ~kept) || !shares_frame_with_base(search, guess))
+        return ET_OK;
+    const et_pass_set unaffected =
+        *passes & ~kept & ~affected_passes(&guess->settings, &search->base.settings);
+    et_lender *lender = &search->lenders[guess->maps_unrounded][search->filters_centres];
+    const et_status status =
+        unaffected ? stock_lender(search, lender, guess->maps_unrounded, regions) : ET_ERROR_UNSUPPORTED;
+    if (status != ET_OK)
+        return status == ET_ERROR_MEMORY ? status : ET_OK;
+
+    et_ranges *ranges = &trial->ranges;
+    const et_ranges *held = &lender->trial.ranges;
+    int needed[ET_BUFFER_CAPACITY], margins[ET_BUFFER_CAPACITY];
+    et_ranges_margins(ranges, ranges->plan.passes, needed);
+    et_ranges_margins(held, held->plan.passes, margins);
+    ET_EACH_PASS (pass, &ranges->plan.order) {
+        const et_buffer_set outputs = ranges->plan.computed & et_pass_outputs(&trial->settings, pass);
+        bool is_same = (unaffected & ET_BIT(pass)) && ranges->plan.reads[pass] == held->plan.reads[pass];
+        ET_EACH_BUFFER (input, is_same ? ranges->plan.reads[pass] : 0)
+            is_same &= is_same_view(input_in(ranges, input), input_in(held, input));
+        ET_EACH_BUFFER (output, is_same ? outputs : 0)
+            is_same &= held->bounds.lower.of[output].data && needed[output] <= margins[output];
+        ET_EACH_BUFFER (output, is_same ? outputs : 0) {
+            ranges->bounds.lower.of[output] = held->bounds.lower.of[output];
+            ranges->bounds.upper.of[output] = held->bounds.upper.of[output];
+        }
+        *passes &= is_same ? ~ET_BIT(pass) : *passes;
+    }
+    return ET_OK;
+}
+
 static et_status run(et_search *search, et_trial *trial, const et_regions *regions)
 {
     const et_guess *guess = trial->guess;
@@ -331,8 +412,11 @@ static et_status run(et_search *search, et_trial *trial, const et_regions *regio
     const et_buffer_set judged = is_bounded ? search->failed : search->judged;
     const et_status planned = plan(search, trial, judged);
     /* What is judged from the scene has no bounds to lend. */
-    const et_pass_set own = by_scene ? ET_BIT(search->pass) : 0,
-                      passes = planned == ET_OK ? lend_unchanged(search, trial) | own : 0;
+    const et_pass_set own = by_scene ? ET_BIT(search->pass) : 0;
+    et_pass_set passes = planned == ET_OK ? lend_unchanged(search, trial) : 0;
+    if (is_sample(search, regions) && (search->base.clause_count || guess->maps_unrounded))
+        ET_TRY(lend_from_base(search, trial, regions, own, &passes));
+    passes |= planned == ET_OK ? own : 0;
     const et_regions *priced = planned == ET_OK ? regions : &(et_regions){0};
     if (is_sample(search, regions) &&
         et_search_cannot_afford(search, et_work_of_passes(search, &trial->settings, passes, priced),
@@ -349,45 +433,14 @@ static et_status run(et_search *search, et_trial *trial, const et_regions *regio
     return judge(search, trial, judged, regions);
 }
 
-/* The bounds that a guess would leave in its trial, if they are the base's own. */
-static et_held_bounds held_after(const et_search *search, const et_guess *guess, const et_regions *regions)
-{
-    if (!guess->only_maps_base || guess->bounder || !is_sample(search, regions))
-        return (et_held_bounds){0};
-    return (et_held_bounds){search->base_number, regions->count, guess->maps_unrounded,
-                            search->filters_centres};
-}
-
-static bool holds(const et_trial *trial, et_held_bounds needed)
-{
-    const et_held_bounds *held = &trial->held;
-    return needed.runs && needed.runs <= held->runs && needed.base_number == held->base_number &&
-           needed.is_unrounded == held->is_unrounded && needed.filters_centres == held->filters_centres;
-}
-
-static et_status map_held_bounds(et_search *search, et_trial *trial, const et_regions *regions)
-{
-    search->work += et_work_unmetered(search, &trial->settings, 0, regions);
-    trial->bounds = trial->ranges.bounds;
-    ET_TRY(transform_outputs(search, trial, regions));
-    return judge(search, trial, search->failed, regions);
-}
-
 bool et_trial_run(et_search *search, et_trial *trial, const et_guess *guess, const et_regions *regions)
 {
     if (guess->is_refused || guess->clause_count > ET_MAX_MISTAKES || et_search_is_over(search))
         return false;
     trial->guess = guess;
-    const et_held_bounds needed = held_after(search, guess, regions);
+    et_pool_release(&trial->memory);
     const double work = search->work, steps = et_context_steps(search->given->context);
-    et_status status;
-    if (holds(trial, needed)) {
-        status = map_held_bounds(search, trial, regions);
-    } else {
-        et_pool_release(&trial->memory);
-        status = run(search, trial, regions);
-        trial->held = status == ET_OK ? needed : (et_held_bounds){0};
-    }
+    const et_status status = run(search, trial, regions);
     search->work += ET_WORK_OF_A_STEP * (et_context_steps(search->given->context) - steps);
     const double set_aside = regions ? 0 : fmin(search->work - work, search->for_wholes);
     search->for_wholes -= set_aside;

@@ -129,19 +129,17 @@ double et_work_of_passes(const et_search *search, const et_settings *settings, e
 }
 
 /* A scene that is only carried to a screen-space pass is not drawn again. */
-static et_pass_set repeated_passes(const et_search *search)
+double et_work_as_usual(const et_search *search, const et_regions *regions)
 {
     et_pass_set passes = search->passes;
     for (et_pass pass = 0; pass < ET_PASS_COUNT && !et_search_draws(search); pass++)
         passes &= et_pass_describe(pass)->draws_scene ? ~ET_BIT(pass) : passes;
-    return passes;
+    return et_work_of_passes(search, &search->original.settings, passes, regions);
 }
 
 bool et_search_cannot_afford(const et_search *search, double work, const et_regions *sample)
 {
-    return work > search->budget / DEAREST_PART &&
-           work > DEAREST_PART *
-                      et_work_of_passes(search, &search->original.settings, repeated_passes(search), sample);
+    return work > search->budget / DEAREST_PART && work > DEAREST_PART * et_work_as_usual(search, sample);
 }
 
 void et_search_set_budget(et_search *search)
