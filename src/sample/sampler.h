@@ -172,6 +172,26 @@ ET_INLINE bool slot_has_bounds(const et_slot *slot)
     return ET_RANGE && slot->image.data != slot->upper.data;
 }
 
+/* Whether the pixels of a rectangle, which is not empty, all have the same bytes. */
+ET_NOINLINE bool image_is_uniform(const et_image *image, et_rect rect)
+{
+    const int bytes = et_formats[image->format].bytes;
+    const size_t row_bytes = (size_t)(rect.x1 - rect.x0) * (size_t)bytes;
+    const char *first = pixel_address(image, rect.x0, rect.y0, bytes);
+    if (memcmp(first, first + bytes, row_bytes - (size_t)bytes) != 0)
+        return false;
+    for (int y = rect.y0 + 1; y < rect.y1; y++)
+        if (memcmp(first, pixel_address(image, rect.x0, y, bytes), row_bytes) != 0)
+            return false;
+    return true;
+}
+
+ET_INLINE bool slot_is_uniform(const et_slot *slot, et_rect rect)
+{
+    return image_is_uniform(&slot->image, rect) &&
+           (!slot_has_bounds(slot) || image_is_uniform(&slot->upper, rect));
+}
+
 /* The texels at any coordinates within the image. */
 ET_INLINE lane4 lane_gather(const et_slot *slot, vint x, vint y)
 {
@@ -202,26 +222,58 @@ ET_INLINE lane blend_toward(lane texel, lane around, float share)
                   vec_select(is_finite, vec_min(upper, around.upper), texel.upper)};
 }
 
+ET_INLINE lane4 hull_with_neighbour(lane4 hull, lane4 other)
+{
+    return (lane4){{hull_with_finite(hull.xyz.x, other.xyz.x), hull_with_finite(hull.xyz.y, other.xyz.y),
+                    hull_with_finite(hull.xyz.z, other.xyz.z)},
+                   hull_with_finite(hull.w, other.w)};
+}
+
+ET_INLINE lane4 blend_toward_neighbours(const et_slot *slot, lane4 own, lane4 around)
+{
+    const float share = 2 * slot->allowance.centre;
+    return (lane4){{blend_toward(own.xyz.x, around.xyz.x, share),
+                    blend_toward(own.xyz.y, around.xyz.y, share),
+                    blend_toward(own.xyz.z, around.xyz.z, share)},
+                   blend_toward(own.w, around.w, share)};
+}
+
 /* What a LINEAR sampler may give for texels whose centres it misses by allowance.centre on each axis. The
  * neighbours are those of a repeating wrap, which takes in what a clamping one gives. */
 ET_NOINLINE lane4 texels_filtered_at_centres(const et_slot *slot, vint x, int y)
 {
     const lane4 own = lane_gather(slot, x, vint_splat(y));
     lane4 around = own;
-    for (int tap = 0; tap < 9; tap++) {
-        const lane4 other =
-            lane_gather(slot, wrap_indices(x + (tap % 3 - 1), slot->image.width, ET_WRAP_REPEAT),
-                        vint_splat(wrap_index(y + tap / 3 - 1, slot->image.height, ET_WRAP_REPEAT)));
-        around =
-            (lane4){{hull_with_finite(around.xyz.x, other.xyz.x), hull_with_finite(around.xyz.y, other.xyz.y),
-                     hull_with_finite(around.xyz.z, other.xyz.z)},
-                    hull_with_finite(around.w, other.w)};
-    }
-    const float share = 2 * slot->allowance.centre;
-    return (lane4){{blend_toward(own.xyz.x, around.xyz.x, share),
-                    blend_toward(own.xyz.y, around.xyz.y, share),
-                    blend_toward(own.xyz.z, around.xyz.z, share)},
-                   blend_toward(own.w, around.w, share)};
+    for (int tap = 0; tap < 9; tap++)
+        around = hull_with_neighbour(
+            around, lane_gather(slot, wrap_indices(x + (tap % 3 - 1), slot->image.width, ET_WRAP_REPEAT),
+                                vint_splat(wrap_index(y + tap / 3 - 1, slot->image.height, ET_WRAP_REPEAT))));
+    return blend_toward_neighbours(slot, own, around);
+}
+
+ET_INLINE lane4 texels_in_row(const et_slot *slot, int x, int y)
+{
+    const vpixel lower = pixels_load_any(&slot->image, x, y, ET_LANES, slot->conversion.unorm);
+    return texel_lanes(slot, lower,
+                       slot_has_bounds(slot)
+                           ? pixels_load_any(&slot->upper, x, y, ET_LANES, slot->conversion.unorm)
+                           : lower);
+}
+
+/* The same for a run of them. Away from the edges nothing wraps, so the neighbours are runs too, and need not
+ * be read where they all equal the texels. */
+ET_NOINLINE lane4 run_filtered_at_centres(const et_slot *slot, lane_place at)
+{
+    const et_rect read = rect_expanded((et_rect){at.x, at.y, at.x + ET_LANES, at.y + 1}, 1);
+    if (read.x0 < 0 || read.y0 < 0 || read.x1 > slot->image.width || read.y1 > slot->image.height ||
+        at.count < ET_LANES)
+        return texels_filtered_at_centres(slot, vint_min(place_columns(at), vint_splat(at.x + at.count - 1)),
+                                          at.y);
+    const lane4 own = texels_in_row(slot, at.x, at.y);
+    lane4 around = own;
+    for (int tap = slot_is_uniform(slot, read) ? 9 : 0; tap < 9; tap++)
+        around = hull_with_neighbour(around, texels_in_row(slot, read.x0 + tap % 3, read.y0 + tap / 3));
+    return blend_toward_neighbours(slot, own, around);
 }
 
 #endif
@@ -231,8 +283,7 @@ ET_INLINE lane4 lane_load(const et_slot *slot, et_format usual, lane_place at)
 {
 #if ET_RANGE
     if (__builtin_expect(slot->allowance.centre > 0, 0))
-        return texels_filtered_at_centres(slot, vint_min(place_columns(at), vint_splat(at.x + at.count - 1)),
-                                          at.y);
+        return run_filtered_at_centres(slot, at);
 #endif
     const et_unorm_rule rule = slot->conversion.unorm;
     const vpixel lower = pixels_load(&slot->image, usual, at.x, at.y, at.count, rule);

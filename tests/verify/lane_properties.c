@@ -3,6 +3,8 @@
 #define ET_RANGE 1
 
 #include "lane/lane.h"
+#include "sample/sampler.h"
+#include "support/images.h"
 #include "support/test.h"
 #include "verify/sloppy.h"
 
@@ -98,4 +100,30 @@ TEST(a_range_holds_every_legal_result_of_a_random_formula)
         }
     }
     EXPECT(tight > formulas * length * 8 / 10, "only %d ranges are tight enough to test anything", tight);
+}
+
+TEST(a_run_of_texels_is_filtered_at_centres_as_gathered_ones_are)
+{
+    test_random random = {3};
+    for (int round = 0; round < 20; round++) {
+        et_slot slot = {image_new(23, 9, ET_FORMAT_RG32F), image_new(23, 9, ET_FORMAT_RG32F),
+                        .allowance.centre = 0.01f};
+        const double usual = (double)random_hostile(&random);
+        for (int i = 0; i < 2; i++) {
+            const et_image *bound = i ? &slot.upper : &slot.image;
+            image_fill(bound, usual, i, 0, 1);
+            for (int speck = 0; speck < 3; speck++)
+                image_set(bound, random_below(&random, 23), random_below(&random, 9),
+                          (double)random_hostile(&random), 3 * i - 1, 0, 1);
+        }
+        for (int i = 0; i < 9 * (24 - ET_LANES); i++) {
+            const lane_place at = {i / 9, i % 9, ET_LANES};
+            const lane4 quick = lane_load(&slot, ET_FORMAT_RG32F, at),
+                        plain = texels_filtered_at_centres(&slot, place_columns(at), at.y);
+            EXPECT(memcmp((const char *)&quick, (const char *)&plain, sizeof plain) == 0, "at %d,%d", at.x,
+                   at.y);
+        }
+        et_image_free(&slot.image);
+        et_image_free(&slot.upper);
+    }
 }

@@ -15,19 +15,6 @@ enum {
     DOWNSAMPLE_ROWS = 16
 };
 
-ET_NOINLINE bool image_is_uniform(const et_image *image, et_rect rect)
-{
-    const int bytes = et_formats[image->format].bytes;
-    const size_t row_bytes = (size_t)(rect.x1 - rect.x0) * (size_t)bytes;
-    const char *first = pixel_address(image, rect.x0, rect.y0, bytes);
-    if (memcmp(first, first + bytes, row_bytes - (size_t)bytes) != 0)
-        return false;
-    for (int y = rect.y0 + 1; y < rect.y1; y++)
-        if (memcmp(first, pixel_address(image, rect.x0, y, bytes), row_bytes) != 0)
-            return false;
-    return true;
-}
-
 /* The range of a texel that a LINEAR sampler may read depends on the texels around it. */
 ET_INLINE int filter_margin(const et_slot *slot)
 {
@@ -36,9 +23,8 @@ ET_INLINE int filter_margin(const et_slot *slot)
 
 ET_NOINLINE bool reads_one_value(const et_slot *slot, et_rect rect)
 {
-    rect = rect_clipped(rect_expanded(rect, filter_margin(slot)), image_rect(&slot->image));
-    return image_is_uniform(&slot->image, rect) &&
-           (!slot_has_bounds(slot) || image_is_uniform(&slot->upper, rect));
+    return slot_is_uniform(slot,
+                           rect_clipped(rect_expanded(rect, filter_margin(slot)), image_rect(&slot->image)));
 }
 
 ET_NOINLINE bool reads_only_grey(const et_slot *slot, et_rect rect)
