@@ -144,10 +144,10 @@ PIXEL_MAP(fill_beyond_area)
         memcpy(rgba, transform->numbers, sizeof transform->numbers);
 }
 
-/* image: depth, whose background is `key`; or with a key that is NaN, positions. */
+/* image: depth; or positions, if the background is NaN. */
 static bool is_background(const et_transform *transform, const double texel[4])
 {
-    return isnan(transform->key) ? length_of(texel) == 0 : texel[0] == transform->key;
+    return isnan(transform->background) ? length_of(texel) == 0 : texel[0] == transform->background;
 }
 
 PIXEL_MAP(fill_background)
@@ -372,7 +372,7 @@ static void try_other_background(et_search *search)
     et_transform *output = guess_values(search, ET_MISTAKE_BACKGROUND, ET_COST_CONVENTION, false);
     output->map = fill_background;
     output->image = supplied->of[by_depth ? ET_BUFFER_DEPTH : ET_BUFFER_POSITION];
-    output->key = by_depth ? (double)search->camera.far_depth : (double)NAN;
+    output->background = by_depth ? (double)search->camera.far_depth : (double)NAN;
     if (search->guess.is_refused || !output->image.data ||
         !et_same_size(et_image_size(&output->image), search->size))
         return;

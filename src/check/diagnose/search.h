@@ -224,7 +224,7 @@ void et_guess_fitted(et_search *search, float value);
 void et_guess_bound_by(et_search *search, et_bounder *bounder, int variant);
 
 /* These last as long as the guess, or the pool. On failure they give NULL or no data, and the search is over.
- * All but et_pool_image() are zeroed; that takes no pages until they are written. */
+ * All are zeroed but et_pool_image(), of which a sample touches few pages. */
 void *et_guess_memory(et_search *search, size_t bytes);
 void *et_pool_allocate(et_search *search, struct et_allocation **pool, size_t bytes);
 et_image et_pool_image(et_search *search, struct et_allocation **pool, et_size size, et_format format);
@@ -253,9 +253,9 @@ bool et_search_concerns(const et_search *search, const et_setting_info *info);
 /* work.c: what a trial costs. */
 
 enum {
-    ET_WORK_TO_COPY = 2,     /* a pixel */
-    ET_WORK_TO_CONVERT = 20, /* a pixel, through doubles */
-    ET_WORK_OF_A_TRIANGLE = 200
+    ET_WORK_TO_COPY = 2,        /* a pixel */
+    ET_WORK_TO_CONVERT = 20,    /* a pixel, through doubles */
+    ET_WORK_OF_A_TRIANGLE = 200 /* that is drawn */
 };
 
 /* Of one instruction of a user's shader, on one lane. */

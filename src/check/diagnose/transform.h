@@ -22,7 +22,7 @@ struct et_transform {
     double numbers[4];             /* for the map, */
     et_rect area;
     et_image image;
-    double key;
+    double background; /* of that image */
 };
 
 /* The two bounds of an image. Known values have the same image twice. */

@@ -1,5 +1,6 @@
 /* What a trial costs, and how much the search may spend. The figures are nanoseconds on one core with AVX2,
- * roughly. They are reckoned and never measured, so that no answer depends on the machine or on its load. */
+ * roughly. They are reckoned and never measured, so that no answer depends on the machine or on its load.
+ * A user's shader is charged for the steps that it took, which are the same on any machine too. */
 #include "check/diagnose/search.h"
 
 #include "pass/flood/schedule.h"
@@ -112,7 +113,7 @@ double et_work_unmetered(const et_search *search, const et_settings *settings, e
     return work_of(search, settings, passes, regions, true);
 }
 
-/* A draw is expected to take as many steps a pixel as it did when it was checked. It runs whole quads. */
+/* A draw is expected to take as many steps a pixel as it did when it was checked. It may run whole quads. */
 static double work_of_steps(const et_search *search, et_pass_set passes, const et_regions *regions)
 {
     const double share = fmin(2 * et_search_pixels(search, regions) / et_search_pixels(search, NULL), 1);

@@ -221,7 +221,9 @@ et_status et_ranges_compute_passes(et_ranges *ranges, et_pass_set passes, const 
         const et_buffer_set outputs = ranges->plan.computed & et_pass_outputs(ranges->inputs.settings, pass);
         const bool is_last = !passes;
         const int margin = margin_of(ranges, pass, margins);
-        if (is_last || !regions || margin == ET_MAX_SIDE) {
+        const bool is_whole =
+            margin == ET_MAX_SIDE || (et_pass_describe(pass)->draws_scene && !ranges->is_guess);
+        if (is_last || !regions || is_whole) {
             ET_TRY(et_ranges_compute(ranges, pass, outputs, is_last ? regions : NULL, error));
             continue;
         }
