@@ -43,12 +43,14 @@ class FailureCase:
     spoiled: str
     settings: str = ""
     draw: str = ""  # of the group `draws`, which then writes the spoiled buffer
+    has_scene: bool = True  # with it, the other buffers are checked too
     size: Size = FULL_HD
 
     def measure(self, testbed: Testbed) -> list[Row]:
         if self.draw:
             testbed = DrawCase(self.name, self.scene, self.draw).with_draw(testbed)
         job = testbed.with_supplied(testbed.job(self.scene, self.settings, self.size), self.others.split())
+        job = job if self.has_scene else job[1:]
         right = testbed.etalon.render(job, [self.spoiled], testbed.folder / "ours")[self.spoiled]
         files = {"passing": right, **{fault: testbed.folder / f"{index}.npy" for index, fault in enumerate(FAULTS)}}
         for fault, spoil in FAULTS.items():
@@ -72,16 +74,16 @@ def failure_cases(interior: str) -> list[Case]:
     g_buffer, outlines = "position normal albedo", "outline=rim,hull,blur,flood,edges"
     cases = [
         FailureCase("gbuffer", interior, "position albedo depth id", "normal"),
-        FailureCase("ssao", interior, "position normal", "ao"),
-        FailureCase("ao_blur", interior, "ao", "ao_blurred"),
-        FailureCase("lighting", interior, f"{g_buffer} ao_blurred", "lit"),
-        FailureCase("carried", interior, g_buffer, "lit"),
+        FailureCase("ssao", interior, "position normal", "ao", has_scene=False),
+        FailureCase("ao_blur", interior, "ao", "ao_blurred", has_scene=False),
+        FailureCase("lighting", interior, f"{g_buffer} ao_blurred", "lit", has_scene=False),
+        FailureCase("carried", interior, g_buffer, "lit", has_scene=False),
         FailureCase("frame", interior, f"{g_buffer} depth id ao ao_blurred", "lit"),
         FailureCase("hull", "demo", "depth id", "hull"),
         FailureCase("silhouette", "demo", "", "silhouette"),
-        FailureCase("blur", "demo", "silhouette", "blurred"),
-        FailureCase("flood", "demo", "silhouette", "distance"),
-        FailureCase("edges", "demo", "position normal depth id", "edges"),
+        FailureCase("blur", "demo", "silhouette", "blurred", has_scene=False),
+        FailureCase("flood", "demo", "silhouette", "distance", has_scene=False),
+        FailureCase("edges", "demo", "normal depth", "edges", has_scene=False),
         FailureCase("final", "demo", "position normal depth id lit", "final", outlines),
         FailureCase("draw-hemisphere", interior, "position normal", "ao", draw="hemisphere"),
         FailureCase("draw-tiles", interior, "position", "ao", draw="tiles"),
