@@ -216,7 +216,9 @@ static void occlude_block(const ssao_job *job, et_rect area, bool has_noise, til
     list_taps(job, &block, is_moderate, state, &list);
 
     const float cost = GROUPING_COST + SIEVING_COST * (float)list.count;
-    const bool sieves = job->sieve && is_moderate && (float)list.count > (ET_RANGE ? 0 : cost) &&
+    /* Groups would spread the few rows of a region over every vector. */
+    const bool is_filled = 2 * (area.x1 - area.x0) * (area.y1 - area.y0) >= BLOCK_SIDE * BLOCK_SIDE;
+    const bool sieves = job->sieve && is_filled && is_moderate && (float)list.count > (ET_RANGE ? 0 : cost) &&
                         is_worth_trying(&state->sieving, cost);
     grouped_block grouped;
     if (sieves)
@@ -339,8 +341,9 @@ ET_SHORTCUT(et_ssao_fast, const ssao_uniforms *uniforms)
                      &job);
     if (job.sieve)
         ET_VARIANT(et_windows_finish)(&sieve.windows, call->context);
-    et_for_each_output_tile(call,
-                            (et_tiling){uniforms->sampler.target, {TILE_WIDTH, BLOCK_SIDE}, 0.25 * samples},
-                            occlude_tile, &job);
+    et_for_each_output_tile(
+        call,
+        (et_tiling){uniforms->sampler.target, {TILE_WIDTH, BLOCK_SIDE}, (ET_RANGE ? 2 : 0.25) * samples},
+        occlude_tile, &job);
     return ET_SHORTCUT_TAKEN;
 }
