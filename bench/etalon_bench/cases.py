@@ -169,11 +169,15 @@ def verify_cases(interior: str) -> list[Case]:
         ("demo", "flood", "silhouette", "distance", ""),
         ("demo", "edges", "position normal depth id", "edges", ""),
         ("demo", "composite", f"lit {OUTLINE_BUFFERS}", "final", ALL_OUTLINES),
+        *((scene, "gbuffer", "", f"{G_BUFFER} depth id", "")
+          for scene in ("boxes", "million", "modern_hall", "toycar")),
+        ("million", "hull", "depth id", "hull", ""),
+        ("million", "silhouette", "", "silhouette", ""),
     ]
     return [*(VerifyCase(f"verify/{item}:{scene}", scene, item, inputs, outputs, settings)
               for scene, item, inputs, outputs, settings in passes),
-            VerifyCase("verify/wide-flood:demo", "demo", "flood", "silhouette", "distance",
-                       "flood.width=100")]
+            *(VerifyCase(f"verify/wide-flood:{scene}", scene, "flood", "silhouette", "distance",
+                         "flood.width=100") for scene in ("demo", "dense"))]
 
 
 def held_out_cases() -> list[Case]:
