@@ -28,6 +28,7 @@ range_sources = \
 	src/check/geometry/bins.c src/check/geometry/candidates.c src/check/geometry/depth_test.c \
 	src/check/geometry/fragment_shader.c src/check/geometry/geometry.c src/check/geometry/passes.c \
 	src/check/geometry/pixels.c src/check/geometry/triangle_setup.c src/check/geometry/vertex_error.c \
+	src/pass/lighting/lighting_range_fast.c \
 	src/pass/surface_range.c \
 	src/pass/flood/flood_range.c src/pass/flood/flood_range_fast.c \
 	src/shader/doubts.c

@@ -4,6 +4,8 @@
 #include "support/scenes.h"
 #include "support/test.h"
 
+#include <etalon/verify.h>
+
 static const char *const variants[] = {
     "",
     "ssao.bias=0",
@@ -90,15 +92,12 @@ static const char *const lights[] = {
 };
 
 /* Normals point anywhere, so some face every light squarely, and the lights lie on every side. */
-TEST_EACH(estimated_lighting_has_the_codes_of_the_formula, 2 * ET_COUNT_OF(lights))
+static et_images rough_surfaces(const et_settings *settings, int turn)
 {
     test_random random = {(uint64_t)turn};
-    et_settings settings = settings_from(lights[turn / 2]);
     const et_size size = {275, 120};
-    et_inputs inputs = {
-        &settings, NULL,
-        terrain_new(&random, &settings, size, turn % 2 ? ET_FORMAT_RGBA32F : ET_FORMAT_RGBA16F)};
-    et_image *of = inputs.supplied.of;
+    et_images images = terrain_new(&random, settings, size, turn % 2 ? ET_FORMAT_RGBA32F : ET_FORMAT_RGBA16F);
+    et_image *of = images.of;
     of[ET_BUFFER_ALBEDO] = image_new(size.width, size.height, ET_FORMAT_RGBA8);
     of[ET_BUFFER_AO_BLURRED] = image_new(size.width, size.height, ET_FORMAT_R8);
     for (int i = 0; i < size.width * size.height; i++) {
@@ -113,8 +112,39 @@ TEST_EACH(estimated_lighting_has_the_codes_of_the_formula, 2 * ET_COUNT_OF(light
     }
     terrain_spoil(&random, &of[ET_BUFFER_POSITION], 300);
     terrain_spoil(&random, &of[ET_BUFFER_NORMAL], 300);
+    return images;
+}
+
+TEST_EACH(estimated_lighting_has_the_codes_of_the_formula, 2 * ET_COUNT_OF(lights))
+{
+    et_settings settings = settings_from(lights[turn / 2]);
+    et_inputs inputs = {&settings, NULL, rough_surfaces(&settings, turn)};
     et_images results = render_everywhere(&inputs, ET_BIT(ET_BUFFER_LIT));
     images_free(&results);
+    images_free(&inputs.supplied);
+    et_settings_release(&settings);
+}
+
+TEST_EACH(estimated_lighting_has_the_bounds_of_the_formula, 3 * ET_COUNT_OF(lights))
+{
+    et_settings settings = settings_from(lights[turn / 3]);
+    settings_apply(&settings, turn % 3 == 2 ? "verify.allow=vulkan-minimum" : "");
+    et_inputs inputs = {&settings, NULL, rough_surfaces(&settings, turn)};
+    uint64_t plain[2] = {0};
+    for (et_isa isa = ET_ISA_SCALAR; isa < ET_ISA_COUNT; isa++) {
+        if (!et_isa_available(isa))
+            continue;
+        et_context *context = context_new(isa, 1);
+        et_bounds bounds;
+        EXPECT_OK(et_bounds_compute(context, &inputs, ET_BIT(ET_BUFFER_LIT), &bounds, &error));
+        const uint64_t hashes[2] = {image_hash(&bounds.lower.of[ET_BUFFER_LIT]),
+                                    image_hash(&bounds.upper.of[ET_BUFFER_LIT])};
+        if (isa == ET_ISA_SCALAR)
+            memcpy(plain, hashes, sizeof plain);
+        EXPECT(hashes[0] == plain[0] && hashes[1] == plain[1], "the bounds differ with %s", et_isa_name(isa));
+        et_bounds_release(&bounds);
+        et_context_destroy(context);
+    }
     images_free(&inputs.supplied);
     et_settings_release(&settings);
 }

@@ -16,7 +16,9 @@ ET_KERNEL(et_lighting)
         memcpy(&lights[i], row, sizeof row);
     }
     const lighting_uniforms uniforms = {call, lights};
-#if !ET_RANGE
+#if ET_RANGE
+    ET_TRY_SHORTCUT(et_lighting_range_fast, &uniforms);
+#else
     ET_TRY_SHORTCUT(et_lighting_estimate, &uniforms);
 #endif
     ET_TRY_SHORTCUT(et_lighting_fast, &uniforms);

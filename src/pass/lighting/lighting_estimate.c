@@ -14,7 +14,20 @@
  *     pow's own steps    (12 s + 16) c^s + 7, by lane/errors.def
  *     the last products and sums, and the store    18 + 2 a light, relative
  *
- * No term is negative, so a relative error of each is one of the colour. NaN fails every test here. */
+ * No term is negative, so a relative error of each is one of the colour. NaN fails every test here.
+ *
+ * The estimate also serves lighting_range_fast.c. With the widening of lane_range.h and its own roundings,
+ * an end of the formula's range is further than that from the true value by at most:
+ *
+ *     to_light, to_eye   39 and 31, relative
+ *     diffuse            56
+ *     attenuation        90, relative
+ *     N . h / |h|        1.05 (138 / |h| + 54), which is under 520 / |h|^2
+ *     pow's own steps    (25 s + 32) c^s + 13
+ *     decoding, and the last products and sums     28 + 4 a light, relative
+ */
+#include "pass/lighting/lighting_estimate.h"
+
 #include "pass/lighting/lighting_run.h"
 #include "raster/quads_inl.h"
 
@@ -29,8 +42,14 @@ enum {
     WHITE_STEPS = 255 * CODE_STEPS
 };
 
-/* The last takes in adding the error to the colour, and cutting both to whole steps. */
-static const float DIFFUSE_UNITS = 24, SPECULAR_UNITS = 336, RELATIVE_UNITS = 42 + 4;
+/* The errors above, gathered. `relative` takes in adding the error to the colour, and cutting both to whole
+ * steps. */
+typedef struct error_units {
+    float diffuse, specular, relative, relative_a_light;
+} error_units;
+
+static const error_units EXACT_UNITS = {24, 336, 42 + 4, 2}, RANGE_UNITS = {96, 1540, 164, 6};
+
 /* Within these nothing overflows, no denormal matters, and errors are of the first order. */
 static const float MODERATE = 0x1p20f, LEAST_SQUARE = 0x1p-20f, GREATEST_SQUARE = 0x1p40f,
                    LEAST_HALFWAY_SQUARE = 0x1p-5f;
@@ -144,9 +163,9 @@ ET_INLINE vfloat whole_power(vfloat base, unsigned exponent)
     return power;
 }
 
-ET_INLINE void find_shares(int shininess, estimated_run *run)
+ET_INLINE void find_shares(int shininess, error_units units, estimated_run *run)
 {
-    const float steepness = SPECULAR_UNITS * (float)shininess,
+    const float steepness = units.specular * (float)shininess,
                 least_specular = et_bits_float((uint32_t)(127 - et_min(shininess, 64)) << 23);
     const vfloat zero = vec_splat(0), least = vec_splat(LEAST_HALFWAY_SQUARE);
     const int count = run->surface.count;
@@ -157,32 +176,36 @@ ET_INLINE void find_shares(int shininess, estimated_run *run)
             vec_max(multiply_add(run->facing[i], run->inverse_distance[i], angles.diffuse), zero);
         const vfloat specular = whole_power(along * along * inverse, (unsigned)shininess / 2);
         const vfloat error =
-            multiply_add(specular + least_specular, inverse * steepness, vec_splat(DIFFUSE_UNITS));
+            multiply_add(specular + least_specular, inverse * steepness, vec_splat(units.diffuse));
         const vmask is_bounded = mask_and(run->is_bounded[i], vec_less(least, angles.halfway));
         run->shares[i] = (light_share){vec_max(angles.diffuse, zero) * attenuation, specular * attenuation,
                                        vec_select(is_bounded, error * attenuation, vec_splat(NAN))};
     }
 }
 
-ET_INLINE void share_light(const lighting_uniforms *uniforms, int index, estimated_run *restrict run)
+ET_INLINE void share_light(const lighting_uniforms *uniforms, int index, error_units units,
+                           estimated_run *restrict run)
 {
     const point_light light = uniforms->lights[index];
     const int count = run->surface.count, shininess = (int)uniforms->call->settings->lighting.shininess;
     for (int i = 0; i < count; i++)
         find_angles(&light, run, i);
     if (shininess == USUAL_SHININESS)
-        find_shares(USUAL_SHININESS, run);
+        find_shares(USUAL_SHININESS, units, run);
     else
-        find_shares(shininess, run);
+        find_shares(shininess, units, run);
 }
 
 /* -0 changes no sum, so adding to it takes no instruction. */
 ET_INLINE light_sum ambient_sum(const et_lighting_settings *settings, vfloat ao, float white)
 {
     const vfloat ambient = ao * (settings->ambient * (CODE_STEPS / white)), none = vec_splat(-0.0f);
-    return (light_sum){{ambient, ambient, ambient},
-                       {none, none, none},
-                       vec_splat(RELATIVE_UNITS + 2 * (float)settings->lights.rows)};
+    return (light_sum){{ambient, ambient, ambient}, {none, none, none}, none};
+}
+
+ET_INLINE float relative_error(const et_lighting_settings *settings, error_units units)
+{
+    return units.relative + units.relative_a_light * (float)settings->lights.rows;
 }
 
 ET_INLINE light_sum plus_light(light_sum sum, const point_light *light, light_share share)
@@ -201,9 +224,9 @@ ET_INLINE light_sum plus_light(light_sum sum, const point_light *light, light_sh
 
 /* Adds the error and half a code, so that the third byte of a channel is the greatest code that it may have.
  */
-ET_INLINE light_sum raised(light_sum sum)
+ET_INLINE light_sum raised(const et_lighting_settings *settings, light_sum sum)
 {
-    sum.error = vec_min(sum.error, vec_splat(CODE_STEPS / 2.0f));
+    sum.error = vec_min(sum.error + relative_error(settings, EXACT_UNITS), vec_splat(CODE_STEPS / 2.0f));
     ET_UNROLL
     for (int c = 0; c < 3; c++)
         sum.specular[c] += sum.error + CODE_STEPS / 2.0f;
@@ -230,7 +253,7 @@ ET_INLINE unsigned light_bytes(const lighting_job *job, estimated_run *restrict 
 {
     const lighting_uniforms *uniforms = &job->uniforms;
     const et_pass_call *call = uniforms->call;
-    share_light(uniforms, 0, run);
+    share_light(uniforms, 0, EXACT_UNITS, run);
     const et_lighting_settings settings = call->settings->lighting;
     const point_light light = uniforms->lights[0];
     const surface_run *surface = &run->surface;
@@ -243,37 +266,45 @@ ET_INLINE unsigned light_bytes(const lighting_job *job, estimated_run *restrict 
         const vfloat albedo[3] = {vec_from_int(words & 0xff), vec_from_int(words >> 8 & 0xff),
                                   vec_from_int(words >> 16 & 0xff)};
         const light_sum sum = ambient_sum(&settings, vec_from_int(vint_load_u8(row_visit(ao, i))), 255);
-        vint_store(row_visit(lit, i), estimate_texels(raised(plus_light(sum, &light, run->shares[i])), albedo,
-                                                      &run->is_doubtful[i]));
+        vint_store(row_visit(lit, i),
+                   estimate_texels(raised(&settings, plus_light(sum, &light, run->shares[i])), albedo,
+                                   &run->is_doubtful[i]));
         doubtful |= (unsigned)mask_any(run->is_doubtful[i]) << i;
     }
     return doubtful;
 }
 
-/* The same for any. */
-ET_INLINE unsigned light_floats(const lighting_job *job, estimated_run *restrict run)
+ET_INLINE void sum_lights(const lighting_job *job, error_units units, estimated_run *restrict run)
 {
     const lighting_uniforms *uniforms = &job->uniforms;
-    const et_pass_call *call = uniforms->call;
-    const et_lighting_settings settings = call->settings->lighting;
-    const surface_run *surface = &run->surface;
-    const int count = surface->count;
-    materials_read(job, surface, &run->materials);
+    const et_lighting_settings settings = uniforms->call->settings->lighting;
+    const int count = run->surface.count;
+    materials_read(job, &run->surface, &run->materials);
     for (int k = 0; k < settings.lights.rows; k++) {
-        share_light(uniforms, k, run);
+        share_light(uniforms, k, units, run);
         const point_light light = uniforms->lights[k];
         for (int i = 0; i < count; i++)
             run->sums[i] =
                 plus_light(k ? run->sums[i] : ambient_sum(&settings, run->materials.ao[i].x.value, 1), &light,
                            run->shares[i]);
     }
+}
+
+/* As light_bytes, for any lights and formats. */
+ET_INLINE unsigned light_floats(const lighting_job *job, estimated_run *restrict run)
+{
+    const et_pass_call *call = job->uniforms.call;
+    const et_lighting_settings settings = call->settings->lighting;
+    const surface_run *surface = &run->surface;
+    const int count = surface->count;
+    sum_lights(job, EXACT_UNITS, run);
     const run_row lit = run_row_of(et_call_image(call, ET_BUFFER_LIT), surface, 4);
     unsigned doubtful = 0;
     for (int i = 0; i < count; i++) {
         const vec3 albedo = vec3_of(lane3_scale(run->materials.albedo[i], 255));
         vint_store(row_visit(lit, i),
-                   estimate_texels(raised(run->sums[i]), (const vfloat[]){albedo.x, albedo.y, albedo.z},
-                                   &run->is_doubtful[i]));
+                   estimate_texels(raised(&settings, run->sums[i]),
+                                   (const vfloat[]){albedo.x, albedo.y, albedo.z}, &run->is_doubtful[i]));
         doubtful |= (unsigned)mask_any(run->is_doubtful[i]) << i;
     }
     return doubtful;
@@ -417,13 +448,46 @@ static void estimate_tile(const void *shared, et_rect tile, __attribute__((unuse
         settle(uniforms, &doubtful);
 }
 
+void ET_VARIANT(et_lighting_estimate_ranges)(const lighting_uniforms *uniforms, int x, int y, int count,
+                                             color_estimate *restrict estimates)
+{
+    _Static_assert((int)ESTIMATE_VECTORS <= RUN_VECTORS, "they are one run");
+    const et_pass_call *call = uniforms->call;
+    const et_lighting_settings *settings = &call->settings->lighting;
+    estimated_run run; /* not cleared, as it is large */
+    surface_run_move(&run.surface, 0, 0, 0);
+    if (!surfaces_read(call, x, y, count, &run)) {
+        memset(estimates, 0, (size_t)count * sizeof *estimates);
+        return;
+    }
+    const et_slot *ao = settings->ao == ET_AO_NONE ? NULL : &call->buffers[occlusion_buffer(settings)];
+    sum_lights(&(lighting_job){.uniforms = *uniforms, .ao = ao}, RANGE_UNITS, &run);
+    const vfloat zero = vec_splat(0), relative = vec_splat(relative_error(settings, RANGE_UNITS) * 0x1p-24f);
+    for (int i = 0; i < count; i++) {
+        const light_sum sum = run.sums[i];
+        const vmask is_background = run.surface.is_background[i];
+        const vec3 albedo = vec3_of(lane3_scale(run.materials.albedo[i], 255));
+        const vfloat codes[3] = {albedo.x, albedo.y, albedo.z};
+        /* One more unit covers denormals. */
+        const vfloat error = vec_select(is_background, zero, (sum.error + 1) * 0x1p-24f);
+        ET_UNROLL
+        for (int c = 0; c < 3; c++) {
+            const vfloat color = vec_select(is_background, zero,
+                                            multiply_add(codes[c], sum.diffuse[c], sum.specular[c]) *
+                                                (1 / (float)WHITE_STEPS));
+            estimates[i].color[c] = color;
+            estimates[i].margin[c] = multiply_add(color, relative, error);
+        }
+    }
+}
+
 static bool holds_fractions(const et_image *image)
 {
     const et_number_kind kind = et_formats[image->format].kind;
     return !image->data || kind == ET_KIND_UNORM || kind == ET_KIND_SRGB;
 }
 
-static bool bounds_hold(const lighting_uniforms *uniforms)
+bool ET_VARIANT(et_lighting_can_estimate)(const lighting_uniforms *uniforms)
 {
     const et_pass_call *call = uniforms->call;
     const et_lighting_settings *settings = &call->settings->lighting;
@@ -446,7 +510,7 @@ static bool bounds_hold(const lighting_uniforms *uniforms)
 ET_SHORTCUT(et_lighting_estimate, const lighting_uniforms *uniforms)
 {
     const et_pass_call *call = uniforms->call;
-    if (!bounds_hold(uniforms))
+    if (!ET_VARIANT(et_lighting_can_estimate)(uniforms))
         return ET_SHORTCUT_DECLINED;
     return light_runs(uniforms, 0.5 + 0.3 * call->settings->lighting.lights.rows, estimate_tile);
 }

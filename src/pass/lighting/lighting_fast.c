@@ -36,7 +36,7 @@ static void shade_run(const lighting_uniforms *uniforms, shaded_point *first, sh
         finish_point(uniforms->call, point);
 }
 
-static void light_tile(const void *shared, et_rect tile, __attribute__((unused)) int worker)
+void ET_VARIANT(et_lighting_tile)(const void *shared, et_rect tile, __attribute__((unused)) int worker)
 {
     const lighting_uniforms *uniforms = shared;
     shaded_point run[POINTS_TOGETHER], *end = run;
@@ -112,7 +112,7 @@ ET_SHORTCUT(et_lighting_fast, const lighting_uniforms *uniforms)
     if (!surfaces_are_halves(call) || call->settings->lighting.ao_filter == ET_FILTER_LINEAR)
         return light_runs(uniforms, nanoseconds, light_runs_tile);
 #endif
-    et_for_each_output_tile(call, band_tiling(et_call_image(call, ET_BUFFER_LIT), nanoseconds), light_tile,
-                            uniforms);
+    et_for_each_output_tile(call, band_tiling(et_call_image(call, ET_BUFFER_LIT), nanoseconds),
+                            ET_VARIANT(et_lighting_tile), uniforms);
     return ET_SHORTCUT_TAKEN;
 }

@@ -25,12 +25,17 @@ typedef struct shaded_point {
     lane attenuation, specular;
 } shaded_point;
 
+ET_INLINE et_buffer occlusion_buffer(const et_lighting_settings *settings)
+{
+    return settings->ao == ET_AO_RAW ? ET_BUFFER_AO : ET_BUFFER_AO_BLURRED;
+}
+
 ET_INLINE lane ambient_occlusion(const et_pass_call *call, lane_place at)
 {
     const et_lighting_settings *settings = &call->settings->lighting;
     if (settings->ao == ET_AO_NONE)
         return lane_const(1);
-    const et_slot *buffer = &call->buffers[settings->ao == ET_AO_RAW ? ET_BUFFER_AO : ET_BUFFER_AO_BLURRED];
+    const et_slot *buffer = &call->buffers[occlusion_buffer(settings)];
     const lane ao = lane_resample(buffer, ET_FORMAT_R8, at, call->size, settings->ao_filter).xyz.x;
     lane_note(call, at, "ao", ao);
     return ao;
@@ -132,8 +137,11 @@ ET_INLINE void lighting_main(const lighting_uniforms *uniforms, lane_place at)
 /* lighting_fast.c: that loop, for several points that are started. */
 void ET_VARIANT(et_lighting_add_lights)(const lighting_uniforms *uniforms, shaded_point *first,
                                         shaded_point *end);
+/* lighting_fast.c: the formula over a tile, given the uniforms. */
+et_tile_function ET_VARIANT(et_lighting_tile);
 
 ET_DECLARE_SHORTCUT(et_lighting_estimate, const lighting_uniforms *uniforms);
+ET_DECLARE_SHORTCUT(et_lighting_range_fast, const lighting_uniforms *uniforms);
 ET_DECLARE_SHORTCUT(et_lighting_fast, const lighting_uniforms *uniforms);
 
 #endif

@@ -54,7 +54,7 @@ ET_INLINE et_shortcut light_runs(const lighting_uniforms *uniforms, double nanos
 {
     const et_pass_call *call = uniforms->call;
     const et_lighting_settings *settings = &call->settings->lighting;
-    const et_buffer ao = settings->ao == ET_AO_RAW ? ET_BUFFER_AO : ET_BUFFER_AO_BLURRED;
+    const et_buffer ao = occlusion_buffer(settings);
     lighting_job job = {.uniforms = *uniforms};
     if (settings->ao != ET_AO_NONE) {
         job.ao = &call->buffers[ao];
