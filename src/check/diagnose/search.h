@@ -259,7 +259,7 @@ enum {
 };
 
 /* Of one instruction of a user's shader, on one lane. */
-#define ET_WORK_OF_A_STEP 0.25
+#define ET_WORK_OF_A_STEP 0.33
 
 /* Of running those passes for the regions of the failed buffers, or with NULL for the whole. */
 double et_work_of_passes(const et_search *search, const et_settings *settings, et_pass_set passes,
