@@ -57,8 +57,8 @@ core_sources = \
 	src/check/diagnose/guess_draw_state.c src/check/diagnose/guess_images.c \
 	src/check/diagnose/guess_numbers.c src/check/diagnose/guess_outlines.c src/check/diagnose/guess_ports.c \
 	src/check/diagnose/guess_scene.c src/check/diagnose/guess_settings.c src/check/diagnose/guess_ssao.c \
-	src/check/diagnose/guess_uniforms.c src/check/diagnose/search.c src/check/diagnose/survey.c \
-	src/check/diagnose/thinning.c src/check/diagnose/transform.c src/check/diagnose/trial.c \
+	src/check/diagnose/guess_uniforms.c src/check/diagnose/reach.c src/check/diagnose/search.c \
+	src/check/diagnose/survey.c src/check/diagnose/thinning.c src/check/diagnose/transform.c src/check/diagnose/trial.c \
 	src/check/diagnose/work.c \
 	src/check/geometry/hull_tears.c \
 	src/check/verify/audit.c src/check/verify/doubt.c src/check/verify/doubt_draws.c \

@@ -49,6 +49,14 @@ void main()
     color = vec4(gain * value, 0.5 + gain * dFdyFine(value), 0.0, 1.0);
 }
 """
+OFFSET = """#version 450
+layout(binding = 1) uniform sampler2D first;
+layout(location = 0) out vec4 color;
+void main()
+{
+    color = texelFetch(first, min(ivec2(gl_FragCoord.xy) + OFFSET, textureSize(first, 0) - 1), 0);
+}
+"""
 DISPATCH = """#version 450
 layout(local_size_x = 8, local_size_y = 4) in;
 layout(binding = 0) uniform Params { float gain; };
@@ -132,6 +140,19 @@ class DrawDiagnosis(ProgramTest):
             with self.subTest(source):
                 self.job(source, {"uniforms": {"gain": 0.4}, "textures": {"first": "a"}}, ("a",), stage)
                 self.expect_named(self.verdict("uniform.gain=0.47"), "uniform.gain")
+
+    def test_a_draw_that_is_carried_to_another_is_blamed_however_far_that_reads(self) -> None:
+        np.save(self.folder / "a.npy", np.random.default_rng(7).integers(0, 256, (96, 128, 4), np.uint8))
+        for offset in (3, 19):
+            with self.subTest(offset):
+                self.write("next.frag", OFFSET.replace("OFFSET", str(offset)))
+                self.job(SLOPES, {"uniforms": {"gain": 0.4}, "textures": {"first": "a"}, "target": "between"}, ("a",))
+                self.declared["draws"].append({"fragment": "next.frag", "textures": {"first": "between"},
+                                               "target": "result"})
+                self.declared["format"]["between"] = "rgba16f"
+                self.declared["size"] = "128x96"
+                self.write("job.json", self.declared)
+                self.expect_named(self.verdict("draw.between.uniform.gain=0.47"), "uniform.gain")
 
     def test_noise_has_no_cause(self) -> None:
         np.save(self.folder / "result.npy", np.random.default_rng(6).integers(0, 256, (40, 56, 4), np.uint8))

@@ -80,6 +80,7 @@ static void explore(et_search *search)
     if (!et_search_examine(search, &search->original, samples) ||
         !et_search_assume(search, &search->original, samples))
         return;
+    et_search_find_reach(search);
     /* The closest guess must be tried on the whole, so enough is held back for that. */
     const double held =
         search->for_wholes > 0

@@ -159,6 +159,8 @@ struct et_search {
     et_sample sample;
     et_tally on_probe, on_sample; /* of the base */
     et_lender lenders[2][2]; /* by maps_unrounded and filters_centres; each is run when it is first needed */
+    int reach; /* in pixels: how far a failed draw reads what is carried to it, on the sample; 0 if anywhere
+                */
     et_survey survey;
     struct et_draw_boxes *boxes; /* for each of the original's draws; NULL until they are needed */
 
@@ -301,6 +303,11 @@ et_status et_trial_call(et_search *search, et_trial *trial, et_pass pass, et_pas
 /* Makes the trial's `thinned` the call's scene, less most of the triangles that miss the regions. */
 et_status et_scene_thin(et_search *search, et_trial *trial, const et_pass_call *call,
                         const et_regions *regions);
+
+/* reach.c */
+
+/* Sets the reach, from the sample of the original. */
+void et_search_find_reach(et_search *search);
 
 /* survey.c */
 

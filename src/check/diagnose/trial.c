@@ -39,6 +39,8 @@ static et_status plan(et_search *search, et_trial *trial, et_buffer_set judged)
     }
     trial->ranges.filters_centres = search->filters_centres;
     trial->ranges.is_guess = true;
+    trial->ranges.near_reader = search->pass;
+    trial->ranges.reach = trial == &search->surveyed || trial == &search->rival ? 0 : search->reach;
     ET_TRY(et_ranges_plan(&trial->ranges, search->given->context, &inputs, judged, NULL));
     trial->actual = guess->maps_unrounded ? search->given->inputs.supplied : trial->ranges.inputs.supplied;
     const et_image *shape = &trial->ranges.plan.shapes.of[search->buffer];
@@ -149,6 +151,17 @@ static bool reserve_sparse_image(et_block *block, const et_image *shape)
     return et_block_reserve_sparse(block, bytes < HUGE_PAGE && 2 * bytes > HUGE_PAGE ? HUGE_PAGE : bytes);
 }
 
+/* A guess may make a draw read beyond its reach, which must then give the same on every run. */
+static bool reserve_bound(const et_ranges *ranges, et_block *block, const et_image *shape)
+{
+    const size_t capacity = block->capacity;
+    if (!reserve_sparse_image(block, shape))
+        return false;
+    if (ranges->reach && block->capacity != capacity)
+        memset(block->data, 0, block->capacity);
+    return true;
+}
+
 /* For the bounds that the passes will write in a few regions. */
 static et_status reserve_sparse_bounds(et_trial *trial, et_pass_set passes)
 {
@@ -156,8 +169,8 @@ static et_status reserve_sparse_bounds(et_trial *trial, et_pass_set passes)
     ET_EACH_BUFFER (buffer, ranges->plan.computed) {
         const et_image *shape = &ranges->plan.shapes.of[buffer];
         if ((passes & ET_BIT(et_buffer_writer(&trial->settings, buffer))) &&
-            !(reserve_sparse_image(&ranges->lower[buffer], shape) &&
-              reserve_sparse_image(&ranges->upper[buffer], shape)))
+            !(reserve_bound(ranges, &ranges->lower[buffer], shape) &&
+              reserve_bound(ranges, &ranges->upper[buffer], shape)))
             return ET_ERROR_MEMORY;
     }
     return ET_OK;

@@ -75,7 +75,7 @@ static double work_of_pass(const et_search *search, const et_settings *settings,
         const double words =
             (double)(draw->vertex.word_count + draw->fragment.word_count + draw->compute.word_count);
         return words * WORK_TO_TRANSLATE_A_WORD +
-               WORK_OF_ANY_OTHER_PIXEL * (pass == search->pass ? pixels : whole);
+               WORK_OF_ANY_OTHER_PIXEL * (pass == search->pass || search->reach ? pixels : whole);
     }
     if (pass == ET_PASS_SSAO) {
         const int taps = settings->ssao.kernel.rows ? settings->ssao.kernel.rows : settings->ssao.samples;

@@ -189,20 +189,26 @@ static int margin_of(const et_ranges *ranges, et_pass writer, const int margins[
     return most;
 }
 
+static int footprint_of(const et_ranges *ranges, et_pass reader, et_buffer input, int scale)
+{
+    const et_pass_info *info = et_pass_describe(reader);
+    if (ranges->reach && reader == ranges->near_reader && !ranges->inputs.supplied.of[input].data)
+        return ranges->reach;
+    if (info->read_in_place & ET_BIT(input))
+        return scale + 1;
+    return info->footprint ? info->footprint(ranges->inputs.settings) : 0;
+}
+
 void et_ranges_margins(const et_ranges *ranges, et_pass_set passes, int margins[ET_BUFFER_CAPACITY])
 {
     memset(margins, 0, ET_BUFFER_CAPACITY * sizeof *margins);
-    const et_settings *settings = ranges->inputs.settings;
     ET_EACH_PASS_BACKWARD (reader, &ranges->plan.order)
         ET_EACH_BUFFER (input, passes & ET_BIT(reader) ? ranges->plan.reads[reader] : 0) {
-            const et_pass_info *info = et_pass_describe(reader);
             const et_size from = output_size(ranges, reader),
                           to = et_image_size(&ranges->plan.shapes.of[input]);
             const int scale =
                 et_max(et_divide_up(to.width, from.width), et_divide_up(to.height, from.height));
-            const int footprint = info->read_in_place & ET_BIT(input) ? scale + 1
-                                  : info->footprint                   ? info->footprint(settings)
-                                                                      : 0;
+            const int footprint = footprint_of(ranges, reader, input, scale);
             const int margin = margin_of(ranges, reader, margins) * scale +
                                et_max(footprint, !et_same_size(from, to)) + ranges->filters_centres;
             margins[input] = et_min(et_max(margins[input], margin), ET_MAX_SIDE);

@@ -17,6 +17,9 @@ typedef struct et_ranges {
      */
     bool filters_centres;
     bool is_guess; /* as in et_pass_call. Planning keeps it too */
+    /* Unless the reach is 0, that pass reads what is carried no further from its own pixel. */
+    et_pass near_reader;
+    int reach;
     et_bounds bounds;
     int written_channels[ET_BUFFER_CAPACITY]; /* of what a draw has bounded, as in et_pass_call; else 0 */
     double steps[ET_PASS_CAPACITY]; /* that each draw took when it last ran, as base/meter.h counts them */
