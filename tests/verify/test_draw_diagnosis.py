@@ -142,15 +142,15 @@ class DrawDiagnosis(ProgramTest):
                 self.expect_named(self.verdict("uniform.gain=0.47"), "uniform.gain")
 
     def test_a_draw_that_is_carried_to_another_is_blamed_however_far_that_reads(self) -> None:
-        np.save(self.folder / "a.npy", np.random.default_rng(7).integers(0, 256, (96, 128, 4), np.uint8))
-        for offset in (3, 19):
+        np.save(self.folder / "a.npy", np.random.default_rng(7).integers(0, 256, (56, 64, 4), np.uint8))
+        for offset in (2, 5):
             with self.subTest(offset):
                 self.write("next.frag", OFFSET.replace("OFFSET", str(offset)))
                 self.job(SLOPES, {"uniforms": {"gain": 0.4}, "textures": {"first": "a"}, "target": "between"}, ("a",))
                 self.declared["draws"].append({"fragment": "next.frag", "textures": {"first": "between"},
                                                "target": "result"})
                 self.declared["format"]["between"] = "rgba16f"
-                self.declared["size"] = "128x96"
+                self.declared["size"] = "64x56"
                 self.write("job.json", self.declared)
                 self.expect_named(self.verdict("draw.between.uniform.gain=0.47"), "uniform.gain")
 
