@@ -296,12 +296,13 @@ static void run_task(void *shared, int task, int number)
 }
 
 /* Exact lanes take as many workgroups as fit. But which of two stores to a texel comes last depends on what
- * shares a batch, so a run in order has the batches of a run on ranges. */
+ * shares a batch, so a run in order has the batches of a run on ranges. Every variant forms the same ones,
+ * since the count of steps depends on them too. */
 static void form_batches(const et_stage_call *stage, compute_job *job)
 {
     const int shared = (int)stage->program->shared_scalars, *counts = stage->pipeline->workgroups;
     const int narrowest = et_divide_up(job->group_size, ET_BATCH_UNIT) * ET_BATCH_UNIT;
-    if (ET_RANGE || ET_LANES == 1 || job->mode >= IN_ORDER)
+    if (ET_RANGE || job->mode >= IN_ORDER)
         job->groups_a_batch = shared ? 1 : narrowest / job->group_size;
     else
         job->groups_a_batch =
@@ -351,12 +352,42 @@ static int list_batches(const et_stage_call *stage, const compute_job *job)
     return distinct;
 }
 
+/* A target that the shader never stores to keeps what it held. */
+static bool is_target(const et_stage_call *stage, int resource)
+{
+    return stage->program->is_resource_written[resource] || stage->bound->resources[resource].over.image.data;
+}
+
+static void restore_part(const et_bound_resource *image, et_rect part)
+{
+    ET_VARIANT(et_restore_texels)
+    (image->levels, &image->over, rect_clipped(part, image_rect(&image->levels[0].image)));
+}
+
+/* The texels of the workgroups from `first` up to `end`. */
+static void restore_groups(const et_stage_call *stage, const et_bound_resource *image, int first, int end)
+{
+    const int *size = stage->bound->shader->workgroup, across = stage->pipeline->workgroups[0];
+    for (int y = first / across; y * across < end; y++)
+        restore_part(image, (et_rect){et_max(first - y * across, 0) * size[0], y * size[1],
+                                      et_min(end - y * across, across) * size[0], (y + 1) * size[1]});
+}
+
+/* Every invocation that runs may load its texel, and a region may reach beyond the last workgroup. */
 static void restore_image(const et_stage_call *stage, const compute_job *job, const et_bound_resource *image)
 {
-    const et_rect whole = image_rect(&image->levels[0].image);
-    for (int i = 0; i < (job->listed ? stage->region_count : 1); i++) {
-        const et_rect part = job->listed ? rect_clipped(stage->regions[i], whole) : whole;
-        ET_VARIANT(et_restore_texels)(&image->levels[0], &image->over, part);
+    if (!job->listed) {
+        restore_part(image, image_rect(&image->levels[0].image));
+        return;
+    }
+    for (int i = 0; i < stage->region_count; i++)
+        restore_part(image, stage->regions[i]);
+    for (int i = 0; i < job->end_batch; i++) {
+        const int first = job->listed[i];
+        while (i + 1 < job->end_batch && job->listed[i + 1] == job->listed[i] + 1)
+            i++;
+        restore_groups(stage, image, first * job->groups_a_batch,
+                       et_min((job->listed[i] + 1) * job->groups_a_batch, job->group_count));
     }
 }
 
@@ -375,8 +406,7 @@ static void run_dispatch(stage_team *team, dispatch_mode mode)
     const int resources = stage->bound->shader->resource_count, batches = job->end_batch - job->first_batch;
     for (int i = 0; i < resources; i++) {
         const et_bound_resource *image = &stage->bound->resources[i];
-        /* A target that the shader never stores to keeps what it held. */
-        if (stage->program->is_resource_written[i] || image->over.image.data)
+        if (is_target(stage, i))
             restore_image(stage, job, image);
         const size_t texels = (size_t)image->levels[0].image.width * (size_t)image->levels[0].image.height;
         int32_t *claims = (int32_t *)job->images[i].claims;
@@ -396,6 +426,21 @@ static bool keeps_to_own_texels(const et_stage_call *stage)
 {
     const bool is_flat = stage->bound->shader->workgroup[2] == 1 && stage->pipeline->workgroups[2] == 1;
     return is_flat && stage->program->keeps_to_own_texels;
+}
+
+/* Where the targets differ in size, nothing says whose pixels the regions count. */
+static bool can_keep_to_regions(const et_stage_call *stage)
+{
+    const et_image *first = NULL;
+    for (int i = 0; i < stage->bound->shader->resource_count; i++) {
+        const et_image *image = &stage->bound->resources[i].levels[0].image;
+        if (!is_target(stage, i))
+            continue;
+        first = first ? first : image;
+        if (!et_same_size(et_image_size(first), et_image_size(image)))
+            return false;
+    }
+    return stage->regions && !stage->trace && keeps_to_own_texels(stage);
 }
 
 static dispatch_mode first_mode(const et_stage_call *stage)
@@ -475,7 +520,7 @@ et_status ET_VARIANT(et_dispatch)(const et_stage_call *stage, et_error *error)
     compute_job job = {0};
     stage_team team;
     ET_TRY(prepare(stage, &job, error));
-    if (stage->regions && !stage->trace && keeps_to_own_texels(stage))
+    if (can_keep_to_regions(stage))
         ET_TRY(make_room_for_list(stage, &job, error));
     ET_TRY(ET_VARIANT(et_team_form)(&team, stage, &job, error));
     run_dispatch(&team, first_mode(stage));

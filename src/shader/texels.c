@@ -83,7 +83,7 @@ void ET_VARIANT(et_restore_texels)(const et_slot *target, const et_slot *over, e
 {
     const int bytes = et_formats[target->image.format].bytes;
     const lane nothing = undefined_value(!et_holds_integers(&et_formats[target->image.format]));
-    for (int y = pixels.y0; y < pixels.y1; y++) {
+    for (int y = pixels.y0; y < pixels.y1 && pixels.x0 < pixels.x1; y++) {
         /* Rows of undefined values are all like the first. */
         const et_slot *source = over->image.data ? over : target;
         const bool is_copy = over->image.data ? over->image.format == target->image.format : y > pixels.y0;

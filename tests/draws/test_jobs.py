@@ -371,6 +371,50 @@ class Verdicts(DrawTest):
             self.assertEqual(result["buffers"]["ao"]["verdict"], verdict)
 
 
+class DispatchesOverRegions(DrawTest):
+    """verify and explain run only the workgroups that they need."""
+
+    def shader(self, declarations: str, body: str) -> str:
+        self.write("own.comp", f"""#version 450
+            layout(local_size_x = 8, local_size_y = 8) in; {declarations}
+            void main() {{ ivec2 at = ivec2(gl_GlobalInvocationID.xy); {body} }}""")
+        return "own.comp"
+
+    def test_ranges_that_hide_a_wrong_uniform_in_every_row_are_doubted(self) -> None:
+        shader = self.shader("layout(r32f) uniform image2D image; uniform float gain;", """
+            float v = float((at.x * 37 + at.y * 11) % 64) / 64.0;
+            imageStore(image, at, vec4(gain * v + 0.1 + ((20000.0 + v * 0.01) - 20000.0)));""")
+        self.job({"compute": shader, "uniforms": {"gain": 0.3}, "target": "b"}, size="192x192")
+        self.render("b", *sets("uniform.gain=0.315"))
+        verdict = self.etalon("verify", "job.json", "--in", "b=result.npy", status=2).stdout
+        self.assertIn("gain 5% too large", verdict)
+
+    def test_targets_may_differ_in_size(self) -> None:
+        shader = self.shader("layout(r32f) uniform image2D large, small;",
+                             "imageStore(large, at, vec4(at.x)); imageStore(small, at, vec4(at.y));")
+        rows, columns = np.mgrid[:64, :64].astype(np.float32)
+        forms: list[dict[str, Any]] = [{"size": "16x64", "clear": [0, 0, 0, 0]}, {"over": "before"}]
+        for small in forms:
+            before = {"before": columns[:, :16]} if "over" in small else {}
+            self.job({"compute": shader, "targets": {"large": "a", "small": {"buffer": "b", **small}}},
+                     supplied={"a": columns + 1, "b": rows[:, :16], **before}, size="64x64")
+            buffers = self.etalon_json("verify", "job.json", status=1)["buffers"]
+            self.assertEqual([buffers[name]["outside"] for name in "ab"], [64 * 64, 0])
+
+    def test_the_rest_of_a_workgroup_loads_what_the_target_held(self) -> None:
+        shader = self.shader("layout(r32f) uniform image2D image; shared float tile[64];", """
+            tile[gl_LocalInvocationIndex] = imageLoad(image, at).x; barrier();
+            imageStore(image, at, vec4(tile[63u - gl_LocalInvocationIndex]));""")
+        before = noise(20, (HEIGHT, WIDTH))
+        self.job({"compute": shader, "targets": {"image": {"buffer": "b", "over": "before"}}},
+                 supplied={"before": before})
+        self.render("b")
+        for allow in "typical", "exact":
+            pixel = self.etalon_json("explain", "job.json", "--pixel", "10,9", "--in", "b=result.npy",
+                                     *sets(f"verify.allow={allow}"))["buffers"]["b"]
+            self.assertEqual([pixel[key] for key in ("value", "lower", "upper")], [[before[14, 13]]] * 3)
+
+
 class BadInput(DrawTest):
     def test_a_wrong_job_is_refused_by_its_cause(self) -> None:
         good = scale("a", "b", 1)

@@ -66,15 +66,18 @@ static exact_draw exact_draw_under(const assessment *of, const et_settings *sett
     return draw;
 }
 
-/* Adds the sample's rows, unless it has them. A dispatch knows no regions, and so gives all rows at once. */
+/* Adds the sample's rows, unless it has them. A dispatch runs whole workgroups, or even all of them, so if
+ * the first sample is not enough it is asked for all rows at once. */
 static et_status draw_exactly(const assessment *of, const row_sample *sample, exact_draw *draw)
 {
     const et_settings *settings = draw->values.inputs.settings;
     const et_pass pass = et_buffer_writer(settings, of->buffer);
     if (sample->phase <= draw->phases)
         return ET_OK;
-    ET_TRY(et_ranges_compute(&draw->values, pass, ET_BIT(of->buffer), &sample->regions, of->error));
-    draw->phases = et_pass_draw(settings, pass)->compute.words ? ROW_PHASES : sample->phase;
+    const bool takes_all = sample->phase > 1 && et_pass_draw(settings, pass)->compute.words;
+    ET_TRY(et_ranges_compute(&draw->values, pass, ET_BIT(of->buffer), takes_all ? NULL : &sample->regions,
+                             of->error));
+    draw->phases = takes_all ? ROW_PHASES : sample->phase;
     return ET_OK;
 }
 
