@@ -4,6 +4,8 @@
 #include "lane/errors.h"
 #include "lane/variant.h"
 
+#include <float.h>
+
 enum {
     RECENT_NODES = 1 << 14,
     MAX_FOLDED_OPERANDS = 3
@@ -88,6 +90,15 @@ et_value et_float(et_graph *graph, float value)
     return et_bits(graph, et_float_bits(value), true);
 }
 
+/* On ranges a denormal is not one value, since a GPU may flush it. */
+static bool can_fold(const et_graph *graph, et_value value)
+{
+    const et_node *node = &graph->nodes[value];
+    const uint32_t magnitude = node->immediate & INT32_MAX;
+    const bool is_denormal = node->is_float && magnitude && magnitude < et_float_bits(FLT_MIN);
+    return et_is_constant(graph, value) && !(graph->for_ranges && is_denormal);
+}
+
 et_value et_graph_compute(et_graph *graph, et_node node)
 {
     uint32_t constants[MAX_FOLDED_OPERANDS], result;
@@ -95,7 +106,7 @@ et_value et_graph_compute(et_graph *graph, et_node node)
         node.count <= MAX_FOLDED_OPERANDS && (node.operation < ET_OP_CONSTANT || node.operation == ET_OP_SUM);
     for (uint32_t i = 0; i < node.count; i++) {
         spirv_require(graph->work, node.operands[i] != 0, "a value is used where it is not defined");
-        is_foldable &= et_is_constant(graph, node.operands[i]);
+        is_foldable &= can_fold(graph, node.operands[i]);
         if (is_foldable)
             constants[i] = graph->nodes[node.operands[i]].immediate;
     }

@@ -210,18 +210,17 @@ ET_INLINE vint index_at(const request *in, const et_slot *level, int axis, span 
     return wrapped(in, level, axis, along.first + vint_min(vint_splat(step), along.more));
 }
 
-/* Widens the spans' first texel by the others. A lone texel takes no hull, which would flush a denormal. */
+/* Widens the spans' first texel by the others. */
 ET_NOINLINE void read_the_rest(request in, const et_slot *level, span across, span up, lane texel[4])
 {
-    const vmask is_long = cut_long_spans(&across, &up),
-                has_more = vint_less(vint_splat(0), across.more | up.more);
+    const vmask is_long = cut_long_spans(&across, &up);
     for (int row = 0; reaches(up, row); row++)
         for (int column = row == 0; reaches(across, column); column++) {
             lane other[4];
             read(&in, level, index_at(&in, level, 0, across, column), index_at(&in, level, 1, up, row),
                  other);
             EACH_CHANNEL(c, &in)
-            texel[c] = choose(has_more, hull(texel[c], other[c], !in.lookup->is_integer), texel[c]);
+            texel[c] = hull(texel[c], other[c], !in.lookup->is_integer);
         }
     if (mask_any(is_long))
         read_anywhere(&in, level, is_long, texel);
@@ -270,7 +269,8 @@ ET_INLINE lane with_filter_error(const request *in, const et_slot *level, int ch
                                              : storage_step(level->allowance.format, channel, magnitude);
     const vfloat most = step * ET_ALLOWED(FILTER);
     const vfloat error =
-        vec_select(vec_less(off_centre, vec_splat(1.0f / 32)), vec_min(spread * off_centre, most), most);
+        vec_select(vec_less(off_centre, vec_splat(1.0f / 32)), vec_min(spread * off_centre, most), most) +
+        4 * ET_ALLOWED(DENORMAL); /* for the blends' products */
     const lane rounded = {vec_max(blend.lower - error, texels.lower),
                           vec_min(blend.upper + error, texels.upper)};
     const vfloat arithmetic = magnitude * (ET_ALLOWED(FILTER_ARITHMETIC) * RANGE_ULP);

@@ -47,7 +47,8 @@ static void fill(et_machine *machine, et_register place, lane value)
 
 static void step_constant(et_machine *machine, const et_instruction *instruction)
 {
-    fill(machine, instruction->result, lane_exact((vfloat)vint_splat((int32_t)instruction->immediate)));
+    fill(machine, instruction->result,
+         given_value(vint_splat((int32_t)instruction->immediate), instruction->result.is_float));
 }
 
 static void step_undefined(et_machine *machine, const et_instruction *instruction)
@@ -130,8 +131,9 @@ ET_INLINE lane table_element(const et_machine *machine, const et_instruction *in
                              __attribute__((unused)) int v, vint index)
 {
     const uint32_t *table = machine->program->tables + instruction->immediate;
-    return lane_exact(instruction->result.is_varying ? gather_near(table, index, 0)
-                                                     : (vfloat)vint_splat((int32_t)table[index[0]]));
+    return given_value(instruction->result.is_varying ? (vint)gather_near(table, index, 0)
+                                                      : vint_splat((int32_t)table[index[0]]),
+                       instruction->result.is_float);
 }
 
 static void step_pick(et_machine *machine, const et_instruction *instruction)

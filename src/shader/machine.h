@@ -8,7 +8,7 @@
 #include "shader/program.h"
 
 #if ET_RANGE
-#include "shader/range_integer.h"
+#include "shader/range_float.h"
 #endif
 
 enum {
@@ -106,6 +106,16 @@ ET_INLINE lane undefined_value(bool is_float)
     return ET_RANGE ? is_float ? lane_const(NAN)
                                : lane_between((vfloat)vint_splat(INT32_MIN), (vfloat)vint_splat(INT32_MAX))
                     : lane_const(0);
+}
+
+/* A value that the host or the shader's text gives. */
+ET_INLINE lane given_value(vint bits, __attribute__((unused)) bool is_float)
+{
+#if ET_RANGE
+    if (is_float)
+        return range_flushed_or_kept(lane_exact((vfloat)bits));
+#endif
+    return lane_exact((vfloat)bits);
 }
 
 /* On exact lanes it is the first. */

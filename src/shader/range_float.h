@@ -21,6 +21,23 @@ ET_INLINE vmask is_finite_range(lane a)
     return vec_less(vec_abs(a.lower) + vec_abs(a.upper), vec_splat(INFINITY));
 }
 
+ET_INLINE vmask is_denormal(vfloat x)
+{
+    return vint_less((vint)(((vuint)x & INT32_MAX) + INT32_MAX), vint_splat(INT32_MIN + 0x7fffff));
+}
+
+/* For a value that no arithmetic made. A GPU may flush a denormal or keep it, and the arithmetic here would
+ * take such a bound for 0, so it moves outward: to 0, or to the least normal number. */
+ET_INLINE lane range_flushed_or_kept(lane a)
+{
+    const vmask lower_moves = is_denormal(a.lower), upper_moves = is_denormal(a.upper);
+    if (__builtin_expect(!mask_any(mask_or(lower_moves, upper_moves)), 1))
+        return a;
+    const vint normal = (vint)vec_splat(FLT_MIN);
+    return (lane){vec_select(lower_moves, (vfloat)((vint)a.lower >> 31 & (normal | INT32_MIN)), a.lower),
+                  vec_select(upper_moves, (vfloat)(~(vint)a.upper >> 31 & normal), a.upper)};
+}
+
 /* For a function that never falls. */
 #define RISING(function, a) ((lane){function((a).lower), function((a).upper)})
 
@@ -440,7 +457,8 @@ ET_INLINE lane range_float_to_bits(lane a)
 
 ET_INLINE lane range_bits_to_float(lane a)
 {
-    return range_where(mask_and(has_one_sign(a), range_is_defined(reordered_bits(a))), reordered_bits(a));
+    return range_where(mask_and(has_one_sign(a), range_is_defined(reordered_bits(a))),
+                       range_flushed_or_kept(reordered_bits(a)));
 }
 
 ET_INLINE lane range_float_to_half(lane a)

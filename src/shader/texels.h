@@ -18,7 +18,8 @@ void ET_VARIANT(et_read_batch)(const et_slot *slot, const vint *x, const vint *y
 void ET_VARIANT(et_write_texels)(const et_slot *slot, lane_place at, const lane texel[4]);
 /* Writes the lanes whose bits are set, each at its own coordinates within the image. */
 void ET_VARIANT(et_scatter_texels)(const et_slot *slot, vint x, vint y, unsigned lanes, const lane texel[4]);
-/* Gives a target what it held before a draw: `over`, or if that has no data, undefined values. */
+/* Gives a target what it held before a draw: `over`, or if that has no data, undefined values. `pixels`
+ * may be empty. */
 void ET_VARIANT(et_restore_texels)(const et_slot *target, const et_slot *over, et_rect pixels);
 
 ET_INLINE bool lie_side_by_side(vint x, vint y)
@@ -76,10 +77,11 @@ ET_INLINE lane float_channel(const et_slot *slot, et_format id, int channel, con
 {
     const vfloat value = channel_decode(&et_formats[id], channel, lower, slot->conversion.unorm);
 #if ET_RANGE
-    return channel_range(id, channel, value,
-                         slot_has_bounds(slot)
-                             ? channel_decode(&et_formats[id], channel, upper, slot->conversion.unorm)
-                             : value);
+    const lane range = channel_range(
+        id, channel, value,
+        slot_has_bounds(slot) ? channel_decode(&et_formats[id], channel, upper, slot->conversion.unorm)
+                              : value);
+    return et_formats[id].bits[channel] == 32 ? range_flushed_or_kept(range) : range;
 #else
     return lane_exact(value);
 #endif

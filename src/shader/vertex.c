@@ -55,7 +55,8 @@ static et_status fetch_vertices(const et_stage_call *stage, const et_machine *ma
                 vint values = {0};
                 if (stage->program->inputs[scalar].exists)
                     ET_TRY(fetch_attribute(stage, input, scalar, vertices, &values, error));
-                set_input(machine, stage->program->inputs[scalar], v, lane_integers(values));
+                set_input(machine, stage->program->inputs[scalar], v,
+                          given_value(values, stage->program->inputs[scalar].is_float));
             }
     }
     return ET_OK;

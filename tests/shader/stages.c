@@ -197,6 +197,45 @@ TEST(a_texel_that_another_invocation_writes_cannot_be_read)
     }
 }
 
+/* Each expression gives a denormal in the odd columns, and 0 in the others. */
+TEST_EACH(a_denormal_may_be_flushed_or_kept, 6)
+{
+    static const char *const denormals[] = {"texelFetch(source, at, 0).x",
+                                            "texture(source, vec2(at.x + 0.5, at.y) / 20.0).x",
+                                            "abs(uintBitsToFloat(1000 * (at.x & 1)))",
+                                            "table[at.x & 1]",
+                                            "(at.x & 1) == 1 ? table[1] : 0.0",
+                                            "(at.x & 1) == 1 ? texture(blended, vec2(at) / 20.0).x : 0.0"};
+    char text[512];
+    (void)snprintf(text, sizeof text,
+                   "#version 450\nuniform sampler2D source, blended; uniform float table[2]; out uvec4 r;\n"
+                   "void main() { ivec2 at = ivec2(gl_FragCoord.xy); float x = %s;\n"
+                   "r = uvec4(floatBitsToUint(x), x > 0.0, -x == 0.0, table[1] > 0.0); }",
+                   denormals[turn]);
+    rig in;
+    rig_start(&in, "size=20x20", ET_FORMAT_RGBA32UI);
+    in.draw.fragment = compiled("denormal.frag", ET_SHADER_FRAGMENT, text);
+    rig_uniform(&in, "table", (const double[]){0, 1000 * 0x1p-149}, 2);
+    for (et_filter filter = ET_FILTER_NEAREST; filter <= ET_FILTER_LINEAR; filter++) {
+        const et_image image = image_new(20, 20, ET_FORMAT_R32F);
+        for (int i = 0; i < 20 * 20; i++)
+            ((uint32_t *)et_image_row(&image, i / 20))[i % 20] = i % 2 ? 1000 : 0;
+        rig_texture(&in, filter == ET_FILTER_LINEAR ? "blended" : "source", image,
+                    (et_sampler){.mag_filter = filter, .min_filter = filter});
+    }
+    et_bounds bounds = bounds_everywhere(&in.inputs, rig_link(&in));
+    const et_buffer target = rig_buffer(&in, "out");
+    static const double lower[2][4] = {{0, 0, 1, 0}, {0, 0, 0, 0}},
+                        upper[2][4] = {{0, 0, 1, 1}, {0x800000, 1, 1, 1}};
+    for (int x = 0; x < 20; x++)
+        for (int c = 0; c < 4; c++) {
+            ck_assert_double_eq(image_get(&bounds.lower.of[target], x, 7, c), lower[x % 2][c]);
+            ck_assert_double_eq(image_get(&bounds.upper.of[target], x, 7, c), upper[x % 2][c]);
+        }
+    et_bounds_release(&bounds);
+    rig_release(&in);
+}
+
 TEST(half_precision_has_wider_ranges)
 {
     static const char *const shaders[][2] = {
