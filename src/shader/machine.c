@@ -384,13 +384,13 @@ const et_instruction *ET_VARIANT(et_machine_run)(et_machine *machine)
         } else if (at->operation == ET_OP_LOOP) {
             machine->doubtful_turns[at->depth] = 0;
         } else if (turns_again(machine, at)) {
-            if ((repeated += at->immediate) > ET_MAX_SHADER_STEPS)
+            const et_instruction *loop = at - at->immediate;
+            if ((repeated += loop->immediate) > ET_MAX_SHADER_STEPS)
                 return at;
-            at -= at->immediate;
+            at = loop;
         }
     }
-    machine->steps += (uint64_t)(program->count - program->prologue_count + repeated) *
-                      (uint64_t)machine->vectors * ET_LANES;
+    machine->steps += (uint64_t)(program->steps + repeated) * (uint64_t)machine->vectors * ET_LANES;
     return NULL;
 }
 

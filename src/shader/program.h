@@ -34,7 +34,7 @@ typedef enum et_operation {
     ET_OP_NOTE,   /* the lanes that execute this, and a variable's values; its number in the program's `notes`
                    */
     ET_OP_GUARD,  /* two masks; how many instructions to skip if no lane is in both */
-    ET_OP_LOOP,   /* the loop's depth */
+    ET_OP_LOOP,   /* the steps that a turn counts for */
     ET_OP_REPEAT, /* two masks, and the loop's variables; how far to jump back if some lane is in both */
 
     /* These exist only until the code is laid out. */
@@ -131,7 +131,7 @@ enum {
     ET_QUAD_ROW_BATCH = 32, /* or for a guess on ranges, one row of quads */
     ET_MAX_FRAGMENT_BATCH = 256,
     ET_WINDOW_PADDING = 32, /* words that gather_near may read beyond an array */
-    ET_BATCH_ROW = 16       /* a fragment shader's batch is a tile this wide, row by row, with whole quads */
+    ET_BATCH_ROW = 16       /* a fragment shader's tile is made of strips this wide, each row by row */
 };
 
 typedef struct et_program_request {
@@ -150,6 +150,9 @@ typedef struct et_program {
     et_instruction *code;
     et_source_line *lines;          /* of each instruction */
     uint32_t prologue_count, count; /* the prologue's results are the same for every batch */
+    /* What a run counts for, but for its loops' further turns. A step is an instruction of the code before
+     * any was moved, so that limits and budgets are the same on every variant. */
+    uint32_t steps;
     int batch;
     uint32_t register_scalars, shared_scalars;
     uint32_t *tables; /* followed by ET_WINDOW_PADDING words */

@@ -373,6 +373,7 @@ static void emit_repeat(scheduler *in, et_value value, et_register *operands)
     et_instruction *repeat = emit(in, ET_OP_REPEAT, (et_register){0}, all, variables);
     repeat->depth = (uint16_t)nodes[loop].immediate;
     repeat->immediate = in->program->count - 1 - in->plans[loop].address;
+    in->program->code[in->plans[loop].address].immediate = repeat->immediate;
 }
 
 static void emit_loop(scheduler *in, et_value loop)
@@ -485,6 +486,43 @@ static void emit_all(scheduler *in)
     }
 }
 
+static void lay_out(scheduler *in, const et_value *roots, uint32_t root_count)
+{
+    find_loops(in);
+    find_lifetimes(in, roots, root_count);
+    emit_all(in);
+    in->program->steps = in->program->count - in->program->prologue_count;
+}
+
+static bool has_loop(const et_graph *graph)
+{
+    for (et_value value = 1; value < graph->count; value++)
+        if (graph->nodes[value].operation == ET_OP_LOOP)
+            return true;
+    return false;
+}
+
+/* The code is first laid out as it is, to count its steps. The loops keep their order. */
+static void lay_out_moved(scheduler *in, et_value *ends, uint32_t root_count, uint32_t end_count)
+{
+    et_program unmoved = *in->program;
+    scheduler trial = *in;
+    trial.program = &unmoved;
+    trial.plans =
+        memcpy(ET_TAKE(in->work, plan, in->graph->count), in->plans, in->graph->count * sizeof(plan));
+    lay_out(&trial, ends, root_count);
+    move_code(in, ends, end_count);
+    lay_out(in, ends, root_count);
+    in->program->steps = unmoved.steps;
+    et_instruction *loop = in->program->code;
+    for (const et_instruction *at = unmoved.code; at < unmoved.code + unmoved.count; at++)
+        if (at->operation == ET_OP_LOOP) {
+            while (loop->operation != ET_OP_LOOP)
+                loop++;
+            loop++->immediate = at->immediate;
+        }
+}
+
 static bool keeps_to_own_texels(const scheduler *in, const et_value *inputs)
 {
     const et_shader_variable *own =
@@ -525,11 +563,10 @@ void et_schedule(et_graph *graph, const et_program_request *request, const et_gr
     count_uses(&in, roots, root_count);
     find_variations(&in);
     merge_sums(&in);
-    if (!request->is_observed && !request->keeps_order)
-        move_code(&in, roots, end_count);
-    find_loops(&in);
-    find_lifetimes(&in, roots, root_count);
-    emit_all(&in);
+    if (!request->is_observed && !request->keeps_order && has_loop(graph))
+        lay_out_moved(&in, roots, root_count, end_count);
+    else
+        lay_out(&in, roots, root_count);
 
     program->batch = request->batch;
     program->keeps_to_own_texels = keeps_to_own_texels(&in, inputs);

@@ -1,4 +1,5 @@
 /* The interpreter's shortcuts against the scalar variant, which takes none. */
+#include "base/meter.h"
 #include "check/verify/ranges.h"
 #include "shader/compiled.h"
 #include "shader/rig.h"
@@ -28,11 +29,14 @@ static et_image hostile_texture(uint64_t seed, et_format format, float low, floa
     return image;
 }
 
+/* Every variant puts the same workgroups in a batch, so those are held to the ranges, which put one in each.
+ */
 static void expect_variants_agree(rig *in)
 {
     const et_buffer_set targets = rig_link(in);
     et_images own = render_everywhere(&in->inputs, targets);
     et_bounds bounds = bounds_everywhere(&in->inputs, targets);
+    expect_within(&own, &bounds, in->draw.compute.words ? targets : 0, 0, "a batch of several workgroups");
     images_free(&own);
     et_bounds_release(&bounds);
     rig_release(in);
@@ -116,6 +120,43 @@ TEST(moved_code_computes_the_same)
     rig_uniform(&in, "table", table, 40);
     rig_texture(&in, "source", hostile_texture(1, ET_FORMAT_RGBA32F, -1, 1), (et_sampler){0});
     expect_variants_agree(&in);
+}
+
+TEST_EACH(every_variant_counts_the_same_steps, 2)
+{
+    rig in;
+    rig_start(&in, "size=75x19", ET_FORMAT_R32F);
+#define LOOP                                                                                                 \
+    "float s = 0.0; for (int i = 0; i < at.x; i++) { s = max(s, sqrt(float(at.y)) - float(i & 3));\n"        \
+    "for (int k = 0; k < 3; k++) { s += abs(float(at.x - 9)); if (s > 99.0) break; } }\n"
+    if (turn)
+        in.draw.compute = compiled(
+            "steps.comp", ET_SHADER_COMPUTE,
+            "#version 450\nlayout(local_size_x = 8, local_size_y = 8) in; layout(r32f) uniform image2D r;\n"
+            "void main() { ivec2 at = ivec2(gl_GlobalInvocationID.xy);\n" LOOP
+            "imageStore(r, at, vec4(s)); }");
+    else
+        in.draw.fragment = compiled(
+            "steps.frag", ET_SHADER_FRAGMENT,
+            "#version 330\nout float r; void main() { ivec2 at = ivec2(gl_FragCoord.xy);\n" LOOP "r = s; }");
+#undef LOOP
+    const et_buffer_set targets = rig_link(&in);
+    double steps[ET_ISA_COUNT];
+    for (et_isa isa = ET_ISA_SCALAR; isa < ET_ISA_COUNT && et_isa_available(isa); isa++) {
+        et_context *context = context_new(isa, 2);
+        et_frame *frame;
+        et_bounds bounds;
+        EXPECT_OK(et_frame_create(context, &frame, &error));
+        EXPECT_OK(et_frame_render(frame, &in.inputs, targets, &error));
+        EXPECT_OK(et_bounds_compute(context, &in.inputs, targets, &bounds, &error));
+        steps[isa] = et_context_steps(context);
+        ck_assert_double_gt(steps[isa], 0);
+        ck_assert_double_eq(steps[isa], steps[ET_ISA_SCALAR]);
+        et_bounds_release(&bounds);
+        et_frame_destroy(frame);
+        et_context_destroy(context);
+    }
+    rig_release(&in);
 }
 
 /* The first two keep to their own texels, and the others only seem to. */
