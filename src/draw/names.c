@@ -8,13 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* These give what follows the part that they match, and pass on the NULL that means no match. */
-
-static const char *after(const char *text, const char *prefix)
-{
-    const size_t length = strlen(prefix);
-    return text && length && strncmp(text, prefix, length) == 0 ? text + length : NULL;
-}
+/* As et_after, these give what follows the part that they match, and pass on a NULL. */
 
 static const char *after_number(const char *text, int *number)
 {
@@ -29,13 +23,14 @@ static const char *after_number(const char *text, int *number)
 static const char *after_binding(const char *text, int set, int binding)
 {
     int given_set = -1, given_binding = -1;
-    text = after_number(after(after_number(text, &given_set), "."), &given_binding);
+    text = after_number(et_after(after_number(text, &given_set), "."), &given_binding);
     return text && given_set == (set < 0 ? 0 : set) && given_binding == binding ? text : NULL;
 }
 
 static const char *after_block_address(const char *text, const et_shader_variable *member)
 {
-    return member->is_push_constant ? after(text, "push") : after_binding(text, member->set, member->binding);
+    return member->is_push_constant ? et_after(text, "push")
+                                    : after_binding(text, member->set, member->binding);
 }
 
 static bool is_end(const char *text)
@@ -47,13 +42,13 @@ static bool is_end(const char *text)
 static int element_in(const char *text)
 {
     int element = 0;
-    return is_end(text) || is_end(after(after_number(after(text, "["), &element), "]")) ? element : -1;
+    return is_end(text) || is_end(et_after(after_number(et_after(text, "["), &element), "]")) ? element : -1;
 }
 
 int et_uniform_element(const et_shader_variable *uniform, const char *name)
 {
     int offset = 0;
-    const int further = element_in(after_number(after(after_block_address(name, uniform), "+"), &offset));
+    const int further = element_in(after_number(et_after(after_block_address(name, uniform), "+"), &offset));
     if (further >= 0) {
         const int within = offset - uniform->offset, stride = uniform->array_stride;
         const int element = within == 0                                        ? 0
@@ -61,10 +56,10 @@ int et_uniform_element(const et_shader_variable *uniform, const char *name)
                                                                                : uniform->length;
         return element + further < uniform->length ? element + further : -1;
     }
-    const char *const forms[] = {name, after(after(name, uniform->instance), "."),
-                                 after(after(name, uniform->block), ".")};
+    const char *const forms[] = {name, et_after(et_after(name, uniform->instance), "."),
+                                 et_after(et_after(name, uniform->block), ".")};
     for (size_t i = 0; i < ET_COUNT_OF(forms); i++) {
-        const int element = element_in(after(forms[i], uniform->name));
+        const int element = element_in(et_after(forms[i], uniform->name));
         if (element >= 0 && element < uniform->length)
             return element;
     }
@@ -114,7 +109,7 @@ const et_shader_variable *et_next_uniform(const et_shader *shader, const char *n
 {
     const et_shader_variable *from = previous ? previous + 1 : shader->uniforms.items,
                              *next = next_at_address(shader, name, from);
-    for (const char *own = name; own; own = after(strchr(own, '.'), ".")) {
+    for (const char *own = name; own; own = et_after(strchr(own, '.'), ".")) {
         const char *const ends[] = {own + strlen(own), strrchr(own, '[')};
         for (size_t i = 0; i < ET_COUNT_OF(ends) && ends[i]; i++) {
             const size_t length = (size_t)(ends[i] - own);
@@ -131,13 +126,13 @@ const et_shader_variable *et_next_uniform(const et_shader *shader, const char *n
 
 bool et_names_block(const char *name, const et_shader_variable *member)
 {
-    return is_end(after(name, member->block)) || is_end(after(name, member->instance)) ||
+    return is_end(et_after(name, member->block)) || is_end(et_after(name, member->instance)) ||
            is_end(after_block_address(name, member));
 }
 
 bool et_names_resource(const char *name, const et_shader_resource *resource)
 {
-    return is_end(after(name, resource->name)) ||
+    return is_end(et_after(name, resource->name)) ||
            element_in(after_binding(name, resource->set, resource->binding)) == resource->element;
 }
 
@@ -149,7 +144,7 @@ bool et_names_varying(const char *name, const et_shader_variable *variable)
     if (variable->builtin == SpvBuiltInVertexId || variable->builtin == SpvBuiltInVertexIndex)
         return strcmp(name, "gl_VertexID") == 0;
     return variable->builtin < 0 &&
-           (is_end(after(name, variable->name)) || (dot && is_end(after(name, dot + 1))) ||
+           (is_end(et_after(name, variable->name)) || (dot && is_end(et_after(name, dot + 1))) ||
             (is_end(after_number(name, &location)) && location == variable->location));
 }
 

@@ -6,6 +6,16 @@
 
 #include <etalon/etalon.h>
 
+#include <string.h>
+
+/* What follows the prefix. NULL if the text is NULL or starts otherwise, or if the prefix is empty, as a name
+ * that a module lacks is. */
+static inline const char *et_after(const char *text, const char *prefix)
+{
+    const size_t length = strlen(prefix);
+    return text && length && strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
 /* The element of the uniform from which the name sets it; -1 if it names something else. */
 int et_uniform_element(const et_shader_variable *uniform, const char *name);
 /* The first uniform after `previous`, which may be NULL, that the name sets; else NULL. */

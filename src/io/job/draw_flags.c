@@ -7,34 +7,28 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* NULL unless the text starts so. */
-static const char *after(const char *text, const char *prefix)
-{
-    return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
 static bool starts_with_section(const char *key)
 {
-    return after(key, "uniform.") || after(key, "texture.") || after(key, "define.") ||
-           after(key, "constant.");
+    return et_after(key, "uniform.") || et_after(key, "texture.") || et_after(key, "define.") ||
+           et_after(key, "constant.");
 }
 
 bool et_is_draw_key(const char *key)
 {
-    return after(key, "draw.") || starts_with_section(key);
+    return et_after(key, "draw.") || starts_with_section(key);
 }
 
 /* The draws are not known yet, and a name may have dots: it ends at a section, or else at the last dot. */
 static bool names_buffer(const char *key)
 {
     const char *last = strrchr(key, '.') + 1;
-    if (after(key, "draw.")) {
-        key = after(key, "draw.");
+    if (et_after(key, "draw.")) {
+        key = et_after(key, "draw.");
         do
             key = strchr(key, '.') ? strchr(key, '.') + 1 : last;
         while (key != last && !starts_with_section(key));
     }
-    return after(key, "texture.") ? strcmp(last, "buffer") == 0 : strcmp(key, "over") == 0;
+    return et_after(key, "texture.") ? strcmp(last, "buffer") == 0 : strcmp(key, "over") == 0;
 }
 
 /* job->draw_flags holds [value, outcome] for each key. The outcome is true once the flag has changed a draw,
@@ -55,9 +49,9 @@ static json_t *item_json(const char *text, size_t length)
     if (end > text && end + strspn(end, " ") == text + length && isfinite(number))
         return json_real((double)(float)number == (double)strtof(text, NULL) ? number
                                                                              : (double)strtof(text, NULL));
-    const bool is_true = length == 4 && after(text, "true");
-    return is_true || (length == 5 && after(text, "false")) ? json_boolean(is_true)
-                                                            : json_stringn(text, length);
+    const bool is_true = length == 4 && et_after(text, "true");
+    return is_true || (length == 5 && et_after(text, "false")) ? json_boolean(is_true)
+                                                               : json_stringn(text, length);
 }
 
 /* A number, true, false or text; or a list of those between commas. */
@@ -77,7 +71,7 @@ static json_t *value_json(const char *text)
 /* The key as it applies to one draw; NULL if it is for another. */
 static const char *key_for(const char *key, const char *draw)
 {
-    return after(key, "draw.") ? after(after(after(key, "draw."), draw), ".") : key;
+    return et_after(key, "draw.") ? et_after(et_after(et_after(key, "draw."), draw), ".") : key;
 }
 
 /* Takes over the value, and marks the flag as used. */
@@ -140,16 +134,16 @@ static et_status apply(json_t *flag, json_t *draw, const char *key, et_error *er
 {
     static const char *const own_keys[] = {ET_TARGET_KEYS, "flip_y", "half", "workgroups", NULL};
     const char *text = json_string_value(json_array_get(flag, 0));
-    if (after(key, "texture."))
-        return change_texture(flag, draw, after(key, "texture."), text, error);
+    if (et_after(key, "texture."))
+        return change_texture(flag, draw, et_after(key, "texture."), text, error);
     json_t *section = NULL;
-    if (after(key, "define.")) {
+    if (et_after(key, "define.")) {
         ET_TRY(find_section(draw, "defines", &section, error));
-        return put(flag, section, after(key, "define."), json_string(text), error);
+        return put(flag, section, et_after(key, "define."), json_string(text), error);
     }
-    if (after(key, "constant.")) {
+    if (et_after(key, "constant.")) {
         ET_TRY(find_section(draw, "constants", &section, error));
-        return put(flag, section, after(key, "constant."), value_json(text), error);
+        return put(flag, section, et_after(key, "constant."), value_json(text), error);
     }
     const char *nearest = et_nearest_name(key, own_keys);
     if (strcmp(key, nearest) == 0)
@@ -166,7 +160,7 @@ et_status et_draw_apply_flags(et_job *job, const char *name, json_t *object, et_
 {
     ET_EACH_MEMBER (at, job->draw_flags) {
         const char *key = key_for(json_object_iter_key(at), name);
-        if (key && !after(key, "uniform."))
+        if (key && !et_after(key, "uniform."))
             ET_TRY(apply(json_object_iter_value(at), object, key, error));
     }
     return ET_OK;
@@ -177,7 +171,8 @@ et_status et_draw_flagged_uniforms(et_job *job, const et_linked_draw *shaders, j
 {
     ET_EACH_MEMBER (at, job->draw_flags) {
         json_t *flag = json_object_iter_value(at);
-        const char *name = after(key_for(json_object_iter_key(at), et_draw_name(shaders->draw)), "uniform.");
+        const char *name =
+            et_after(key_for(json_object_iter_key(at), et_draw_name(shaders->draw)), "uniform.");
         et_error miss;
         if (name && et_draw_find(shaders, ET_PART_UNIFORM, name, &miss) == ET_OK)
             ET_TRY(put(flag, uniforms, name, value_json(json_string_value(json_array_get(flag, 0))), error));
