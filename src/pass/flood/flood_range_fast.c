@@ -15,7 +15,9 @@
 enum {
     TASK_ROWS = 24,
     LAYER_PLANES = 5, /* four sides and the names */
-    ROW_PLANES = 2 * LAYER_PLANES + 1
+    SETS_PLANE = 2 * LAYER_PLANES,
+    STATES_PLANE,
+    ROW_PLANES
 };
 
 /* Of a vector of a kept row. */
@@ -79,6 +81,7 @@ ET_NOINLINE void unpack_vector(const step_task *task, const kept_row *row, int p
     for (size_t side = 0; side < 4; side++)
         vec_store(first + side * stride, boxes.sides[side]);
     vint_store(layers[0].names, sets);
+    vint_store(first + SETS_PLANE * stride, sets);
     vec_store(second + stride, vec_splat(NAN)); /* so it is never a winner, nor the farther of two */
     if (mask_any(is_stored(sets)))
         et_seed_sets_split(draw->job->store, each, mask_bits(is_stored(sets)), layers, stride);
@@ -117,17 +120,16 @@ ET_INLINE vmask wins(const contest *among, int i)
 }
 
 /* `contenders` has a mask of lanes for each tap. */
-ET_NOINLINE void settle_each(const step_task *task, lane_place at, unsigned lanes,
-                             const unsigned contenders[9], et_seed_ref *results)
+ET_NOINLINE void settle_each(const step_task *task, lane_place at, const float *const *planes, int taps,
+                             unsigned lanes, const unsigned contenders[9], et_seed_ref *results)
 {
     const flood_draw *draw = &task->draw;
     for (; lanes; lanes &= lanes - 1) {
         const int i = __builtin_ctz(lanes), x = at.x + i;
         et_seed_ref tapped[9];
         int count = 0;
-        for (int tap = 0; tap < draw->taps.count; tap++) {
-            tapped[count] = source_set(draw, &task->rows[draw->taps.y[tap] + 1].source,
-                                       x + draw->taps.x[tap] * draw->step);
+        for (int tap = 0; tap < taps; tap++) {
+            memcpy(&tapped[count], planes[tap] + SETS_PLANE * task->stride + i, sizeof *tapped);
             count += (int)(contenders[tap] >> i & 1);
         }
         results[i] = et_seed_sets_nearest(draw->job->store, task->worker, tapped, count,
@@ -197,7 +199,7 @@ ET_INLINE vint draw_layers(const step_task *task, lane_place at, const float *co
     ET_UNROLL_18
     for (int i = 0; i < count; i++)
         contenders[i / layers] |= mask_bits(wins(&among, i));
-    settle_each(task, at, mask_bits(mask_and(is_open, is_hard)), contenders, results);
+    settle_each(task, at, planes, taps, mask_bits(mask_and(is_open, is_hard)), contenders, results);
     return vint_load(results);
 }
 
@@ -279,8 +281,7 @@ static void draw_rows(void *shared, int index, int worker)
     task.worker = worker;
     for (size_t i = 0; i < 3; i++) {
         float *planes = (float *)draw->job->kept_rows + (3 * (size_t)worker + i) * ROW_PLANES * task.stride;
-        task.rows[i] =
-            (kept_row){INT32_MIN, {0}, planes, (uint8_t *)(planes + (ROW_PLANES - 1) * task.stride)};
+        task.rows[i] = (kept_row){INT32_MIN, {0}, planes, (uint8_t *)(planes + STATES_PLANE * task.stride)};
     }
     for (int y = top; y < et_min(top + TASK_ROWS * step, task.part.y1); y += step) {
         const kept_row behind = task.rows[0];

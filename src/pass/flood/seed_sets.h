@@ -3,6 +3,8 @@
 #ifndef ET_PASS_FLOOD_SEED_SETS_H
 #define ET_PASS_FLOOD_SEED_SETS_H
 
+#include "base/scalar.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -82,11 +84,17 @@ typedef struct et_squared_distances {
     float least, greatest;
 } et_squared_distances;
 
+/* GCC makes a branch of the plain form, which cannot be foreseen. */
+static inline float et_positive_part(float value)
+{
+    return et_bits_float(et_float_bits(value) & -(uint32_t)(value > 0));
+}
+
 static inline et_squared_distances et_seed_distances(et_seed_box seed, float x, float y)
 {
     const float left = seed.x0 - x, right = x - seed.x1, below = seed.y0 - y, above = y - seed.y1;
     const float gap_x = left > right ? left : right, gap_y = below > above ? below : above;
-    const float near_x = gap_x > 0 ? gap_x : 0, near_y = gap_y > 0 ? gap_y : 0;
+    const float near_x = et_positive_part(gap_x), near_y = et_positive_part(gap_y);
     const float far_x = left < right ? left : right, far_y = below < above ? below : above;
     return (et_squared_distances){near_x * near_x + near_y * near_y, far_x * far_x + far_y * far_y};
 }
