@@ -3,6 +3,7 @@
 #define ET_LANES 4
 #define ET_RANGE 1
 
+#include "check/geometry/pixels_fast.h"
 #include "check/verify/ranges.h"
 #include "sample/target.h"
 #include "support/random.h"
@@ -157,6 +158,26 @@ TEST_EACH(a_store_is_bounded_by_the_outermost_legal_values, ET_FORMAT_R32UI - ET
     }
     et_settings_release(&typical);
     et_settings_release(&minimum);
+}
+
+TEST_EACH(adding_to_the_bits_of_a_half_finds_what_may_be_stored_as_it, 4)
+{
+    const et_allowance allowance = {.rounds_away = turn & 1, .flushes = turn & 2};
+    int inner = 0, differing = 0;
+    for (int32_t code = 0; code <= UINT16_MAX; code++) {
+        vfloat halves[2];
+        vec_from_halves(vint_splat(code), halves);
+        if (!halves_are_inner(halves[0]))
+            continue;
+        const stored_value fast = inner_halves_stored_from(halves[0], &allowance),
+                           plain = small_float_stored_from(16, halves[0], &allowance);
+        inner++;
+        differing += fast.accepted.lower[0] != plain.accepted.lower[0] ||
+                     fast.accepted.upper[0] != plain.accepted.upper[0] ||
+                     fast.sole.lower[0] != plain.sole.lower[0] || fast.sole.upper[0] != plain.sole.upper[0];
+    }
+    EXPECT(inner == 2 * (30 * 1024 - 2), "%d halves are inner", inner);
+    ck_assert_int_eq(differing, 0);
 }
 
 TEST(no_row_is_stricter_under_vulkan_minimum)

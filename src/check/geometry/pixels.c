@@ -1,5 +1,6 @@
 /* What the candidates of each pixel come to: either their union, which gives bounds, or whether one of them
  * explains all that a GPU stored there. */
+#include "check/geometry/pixels_fast.h"
 #include "check/geometry/tile.h"
 
 /* Leaves in `buffer` the least and the greatest that a GPU may store for a value. */
@@ -27,7 +28,7 @@ ET_INLINE vint integer_from_halves(vfloat low, vfloat high)
 }
 
 ET_INLINE void stored_decode_as(const et_format_info *format, const et_allowance *allowance, vwords words,
-                                int channels, stored_value *stored)
+                                int channels, bool takes_shortcuts, stored_value *stored)
 {
     if (format->kind == ET_KIND_UINT) {
         lane halves[2];
@@ -40,6 +41,13 @@ ET_INLINE void stored_decode_as(const et_format_info *format, const et_allowance
     for (int channel = 0; channel < 4; channel++) {
         if (channel >= channels || channel >= format->channels)
             break;
+        if (takes_shortcuts && format->kind == ET_KIND_FLOAT && format->bits[channel] == 16) {
+            const vfloat value = channel_decode(format, channel, &words, ET_UNORM_D3D11);
+            if (halves_are_inner(value)) {
+                stored[channel] = inner_halves_stored_from(value, allowance);
+                continue;
+            }
+        }
         stored[channel] = channel_stored_from(format, channel, &words, allowance);
     }
 }
@@ -47,7 +55,7 @@ ET_INLINE void stored_decode_as(const et_format_info *format, const et_allowance
 void ET_VARIANT(et_block_load_stored)(const et_slot *slot, block_place at, int channels, stored_value *stored)
 {
     stored_decode_as(&et_formats[slot->image.format], &slot->allowance, block_words(&slot->image, at),
-                     channels, stored);
+                     channels, false, stored);
 }
 
 /* With a constant format, this compiles to that format's few instructions. As a shortcut, ids, flat colours
@@ -57,6 +65,7 @@ ET_INLINE void stored_load_as(const et_format_info *format, tile_pixels *pixels,
     const check_output *output = &pixels->job->outputs[k];
     const vwords words = block_words_as(&output->slot->image, format->bytes, pixels->at);
     prefetch_share(&output->slot->image, format->bytes, pixels->at, 1);
+    prefetch_next_blocks(&output->slot->image, format->bytes, pixels->at);
     if (repeats_by_words(format)) {
         if (pixels->has_decoded && mask_all(vint_equal(words.word[0], pixels->decoded[k])))
             return;
@@ -64,7 +73,8 @@ ET_INLINE void stored_load_as(const et_format_info *format, tile_pixels *pixels,
         pixels->settled_id = 0;
     }
     const et_allowance allowance = output->slot->allowance; /* a copy, which the stores cannot alias */
-    stored_decode_as(format, &allowance, words, output->channels, pixels->stored + output->first_channel);
+    stored_decode_as(format, &allowance, words, output->channels, pixels->job->drawn.list.takes_shortcuts,
+                     pixels->stored + output->first_channel);
 }
 
 ET_INLINE void stored_load(tile_pixels *pixels, int k)

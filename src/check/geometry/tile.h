@@ -156,21 +156,43 @@ ET_INLINE vwords block_words(const et_image *image, block_place at)
 }
 
 /* A tile's rows are short and far apart, which the processor does not foresee, and it drops prefetches that
- * come all at once. So each block asks for its share of its own tile, or of one `ahead` of it. */
+ * come all at once. So each block asks for its share of a row of blocks: a vector of pixels. */
+ET_INLINE void prefetch_share_of(const et_image *image, int bytes, block_place at, bool is_due)
+{
+    const int x = at.x & -ET_LANES, y = at.y + (at.x & (ET_LANES - 1)) / BLOCK_WIDTH;
+    if (x + ET_LANES > image->width || y >= image->height)
+        return;
+    for (int offset = 0; offset < ET_LANES * bytes; offset += 64)
+        if (is_due)
+            __builtin_prefetch(pixel_address(image, x, y, bytes) + offset, 0, 3);
+        else
+            __builtin_prefetch(pixel_address(image, x, y, bytes) + offset, 0, 2);
+}
+
+/* Of its own tile, or of one `ahead` of it. */
 ET_INLINE void prefetch_share(const et_image *image, int bytes, block_place at, int ahead)
 {
-    const int x = (at.x & -ET_LANES) + ahead * ET_CHECK_TILE_WIDTH,
-              y = at.y + (at.x & (ET_LANES - 1)) / BLOCK_WIDTH;
-    if (x + ET_LANES <= image->width && y < image->height)
-        for (int offset = 0; offset < ET_LANES * bytes; offset += 64)
-            __builtin_prefetch(pixel_address(image, x, y, bytes) + offset, 0, 2);
+    prefetch_share_of(image, bytes, (block_place){at.x + ahead * ET_CHECK_TILE_WIDTH, at.y}, false);
+}
+
+/* Of the row of blocks that comes next, into the nearest cache. */
+ET_INLINE void prefetch_next_blocks(const et_image *image, int bytes, block_place at)
+{
+    at.y += BLOCK_HEIGHT;
+    if (at.y % ET_CHECK_TILE_HEIGHT == 0)
+        at = (block_place){at.x + ET_CHECK_TILE_WIDTH, at.y - ET_CHECK_TILE_HEIGHT};
+    prefetch_share_of(image, bytes, at, true);
 }
 
 ET_INLINE void zero_in(const et_image *image, et_rect tile)
 {
     const int bytes = et_formats[image->format].bytes;
+    const size_t row_bytes = (size_t)(tile.x1 - tile.x0) * (size_t)bytes;
     for (int y = tile.y0; y < tile.y1; y++)
-        memset(pixel_address(image, tile.x0, y, bytes), 0, (size_t)(tile.x1 - tile.x0) * (size_t)bytes);
+        if (row_bytes == ET_CHECK_TILE_WIDTH) /* a row of states takes no call */
+            memset(pixel_address(image, tile.x0, y, bytes), 0, ET_CHECK_TILE_WIDTH);
+        else
+            memset(pixel_address(image, tile.x0, y, bytes), 0, row_bytes);
 }
 
 /* A block's bounds in a buffer's format, as a buffer of one row. */
