@@ -9,6 +9,25 @@ static void expect_same_bytes(const et_image *fast, const et_image *plain, const
     EXPECT(image_hash(fast) == image_hash(plain), "%s differ with the shortcuts", what);
 }
 
+/* Blocks have another shape at each width, and so do the shortcuts' masks of pixels. */
+static void expect_same_bounds_in_wider_blocks(const et_inputs *inputs, et_buffer_set wanted,
+                                               const et_bounds *plain)
+{
+    for (et_isa isa = ET_ISA_AVX2; isa < ET_ISA_COUNT; isa++) {
+        if (!et_isa_available(isa))
+            continue;
+        et_context *context = context_new(isa, 1);
+        et_bounds wide;
+        EXPECT_OK(et_bounds_compute(context, inputs, wanted, &wide, &error));
+        ET_EACH_BUFFER (buffer, wanted) {
+            expect_same_bytes(&wide.lower.of[buffer], &plain->lower.of[buffer], "wider lower bounds");
+            expect_same_bytes(&wide.upper.of[buffer], &plain->upper.of[buffer], "wider upper bounds");
+        }
+        et_bounds_release(&wide);
+        et_context_destroy(context);
+    }
+}
+
 static void expect_same_check(const et_inputs *inputs, const et_images *judged, et_buffer_set wanted)
 {
     et_bounds bounds[2];
@@ -31,6 +50,7 @@ static void expect_same_check(const et_inputs *inputs, const et_images *judged, 
                    fast->mean_width == plain->mean_width,
                "the counts differ with the shortcuts");
     }
+    expect_same_bounds_in_wider_blocks(inputs, wanted, &bounds[1]);
     for (int i = 0; i < 2; i++) {
         et_bounds_release(&bounds[i]);
         et_verification_destroy(verdicts[i]);

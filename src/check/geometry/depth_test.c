@@ -66,16 +66,34 @@ ET_INLINE void fragment_move_to_centre(const et_triangle_setup *setup, const dou
     fragment_locate(setup, edges, radius * magnified, f);
 }
 
-ET_INLINE bool candidate_set_up(depth_test *test, const et_bin_entry *entry, candidate *made)
+/* Makes candidates of the entries that may cover a sample, from `made` on. Returns their count. */
+ET_INLINE int gang_set_up(depth_test *test, const et_bin_entry *const *gang, int count, candidate *made)
 {
     const et_draw_list *list = &test->draws->list;
-    et_triangle whole;
-    made->entry = entry;
-    made->surface.draw = NULL;
-    made->is_cut_out = list->scene->draws[entry->draw].alpha_cutoff > 0 && et_stage_cuts_out(&list->stage);
-    return ET_VARIANT(et_draw_list_triangle)(list, entry->draw, entry->triangle, &test->cache, &whole) &&
-           ET_VARIANT(et_triangle_set_up)(&whole, &entry->extent, &list->viewport, test->tile, test->sample,
-                                          &made->setup);
+    et_triangle triangles[GANG];
+    unsigned left = 0;
+    for (int i = 0; i < count; i++)
+        left |= (unsigned)ET_VARIANT(et_draw_list_triangle)(list, gang[i]->draw, gang[i]->triangle,
+                                                            &test->cache, &triangles[i])
+                << i;
+    et_triangle_edges edges[GANG];
+    ET_EACH_BIT (i, left)
+        left ^= (unsigned)!ET_VARIANT(et_triangle_edges_find)(&triangles[i], &gang[i]->extent, test->tile,
+                                                              test->sample, &edges[i])
+                << i;
+    if (list->takes_shortcuts)
+        ET_EACH_BIT (i, left)
+            left ^= (unsigned)falls_between_samples(&edges[i]) << i;
+    candidate *next = made;
+    ET_EACH_BIT (i, left) {
+        next->entry = gang[i];
+        next->surface.draw = NULL;
+        next->is_cut_out =
+            list->scene->draws[gang[i]->draw].alpha_cutoff > 0 && et_stage_cuts_out(&list->stage);
+        next += ET_VARIANT(et_triangle_set_up)(&triangles[i], &edges[i], &list->viewport, test->tile,
+                                               test->sample, &next->setup);
+    }
+    return (int)(next - made);
 }
 
 /* Where any wins, a pixel that is surely covered takes no more fragments. */
@@ -121,7 +139,8 @@ ET_INLINE int32_t *visits_append(const depth_test *test, int index, int32_t *end
                       (block_columns(first) * BLOCK_WIDTH & (ET_CHECK_TILE_WIDTH - 1));
         if (takes_line_shortcuts(test)) {
             const depth_outcome known = depth_outcome_of(test, first, depth);
-            is_visited = mask_and(is_visited, mask_not(known.fails));
+            is_visited = mask_and(mask_and(is_visited, has_open_pixel(test, first, setup->box)),
+                                  mask_not(known.fails));
             visits = vint_select(known.passes, visits | is_plain * VISIT_PASSES, visits);
         }
         end = lanes_append(end, is_visited, visits);
@@ -290,9 +309,7 @@ static bool draw_entries(depth_test *test, et_bin_cursor *cursor, bool only_list
     while (!lists_are_full(lists)) {
         const et_bin_entry *gang[GANG];
         const int count = gang_find(test, cursor, gang), first = lists->candidate_count;
-        int next = first;
-        for (int i = 0; i < count; i++)
-            next += candidate_set_up(test, gang[i], &lists->candidates[next]);
+        const int next = first + gang_set_up(test, gang, count, &lists->candidates[first]);
         int32_t visits[GANG * TILE_BLOCKS + ET_LANES], *end = visits;
         for (int i = first; i < next; i++)
             end = visits_append(test, i, end);

@@ -1,6 +1,8 @@
 /* The shortcuts of depth_test.c. Each leaves what the plain path would.
  *
- * - A triangle is not set up if its entry shows that it is hidden in every block that it may touch.
+ * - A triangle is not set up if its entry shows that it is hidden in every block that it may touch, or, where
+ *   any wins, that every pixel of its box is covered.
+ * - Nor is a small one, if its edges show that it falls between the samples.
  * - For lines of one colour only coverage counts, which many blocks settle without a depth for each pixel.
  * - The depth that is being judged gives a guess of each block's limit, a little behind what it shows. The
  *   sweep starts from that, and so passes over what is hidden, in whatever order it comes. A fragment that
@@ -14,7 +16,7 @@
 #include "check/geometry/fragment.h"
 
 /* What stands for the greatest limit of a block where any wins: every key is 1, so any number from 1 on does
- * for infinity. */
+ * for infinity. This one has a bit for each pixel that is open. */
 ET_INLINE float limit_of_coverage(vmask is_open)
 {
     return (float)mask_bits(is_open);
@@ -25,27 +27,68 @@ ET_INLINE bool takes_line_shortcuts(const depth_test *test)
     return test->order == ANY_WINS && test->draws->list.takes_shortcuts;
 }
 
+/* For a group of blocks, a bit for each pixel that lies in the box. */
+ET_INLINE vint pixels_within(block_place first, et_rect box)
+{
+    const vint x = block_columns(first) * BLOCK_WIDTH, y = block_rows(first) * BLOCK_HEIGHT,
+               one = vint_splat(1);
+    const vint columns =
+        (one << vint_clamp(box.x1 - x, 0, BLOCK_WIDTH)) - (one << vint_clamp(box.x0 - x, 0, BLOCK_WIDTH));
+    const vint rows = (one << BLOCK_WIDTH * vint_clamp(box.y1 - y, 0, BLOCK_HEIGHT)) -
+                      (one << BLOCK_WIDTH * vint_clamp(box.y0 - y, 0, BLOCK_HEIGHT));
+    const vint two_rows = columns | columns << BLOCK_WIDTH;
+    return (two_rows | two_rows << 2 * BLOCK_WIDTH) & rows;
+}
+
+/* Where any wins: the blocks of a group in which a pixel of the box is not yet surely covered. */
+ET_INLINE vmask has_open_pixel(const depth_test *test, block_place first, et_rect box)
+{
+    const vint open = vec_truncate(vec_clamp(group_load(test->block_limits, first), 0, ET_ALL_LANES));
+    return vint_less(vint_splat(0), open & pixels_within(first, box));
+}
+
 ET_INLINE bool entry_is_hidden(const depth_test *test, const et_bin_entry *entry)
 {
     if (!test->draws->list.takes_shortcuts)
         return false;
     const et_extent *extent = &entry->extent;
-    const et_rect blocks =
-        blocks_of(rect_clipped((et_rect){extent->x0, extent->y0, extent->x1, extent->y1}, test->tile));
+    const et_rect box = rect_clipped((et_rect){extent->x0, extent->y0, extent->x1, extent->y1}, test->tile),
+                  blocks = blocks_of(box);
     const vfloat nearest = vec_splat(entry->nearest - test->job->depth_step);
-    const vfloat key =
-        test->order == NEAREST_WINS ? nearest : vec_splat(test->order == ANY_WINS ? 1 : (float)entry->draw);
+    const vfloat key = test->order == NEAREST_WINS ? nearest : vec_splat((float)entry->draw);
     const bool scene_hides =
         test->tests_each_fragment && test->job->call->settings->hull.visibility == ET_VISIBILITY_VISIBLE;
     ET_EACH_GROUP (first, blocks) {
-        vmask may_win =
-            mask_and(block_within(first, blocks), vec_less_equal(key, group_load(test->block_limits, first)));
+        vmask may_win = test->order == ANY_WINS
+                            ? has_open_pixel(test, first, box)
+                            : mask_and(block_within(first, blocks),
+                                       vec_less_equal(key, group_load(test->block_limits, first)));
         if (scene_hides)
             may_win = mask_and(may_win, vec_less_equal(nearest, group_load(test->scene_farthest, first)));
         if (mask_any(may_win))
             return false;
     }
     return true;
+}
+
+/* For a box of up to 4x4 pixels, the test of the edges in fragment_make. Any other may be hit. */
+ET_INLINE bool falls_between_samples(const et_triangle_edges *edges)
+{
+    const et_rect box = {0, 0, edges->box.x1 - edges->box.x0, edges->box.y1 - edges->box.y0};
+    vmask is_hit = mask_first(0);
+    ET_UNROLL
+    for (block_place at = {0, 0}; at.y < BLOCK_WIDTH; at.y += BLOCK_HEIGHT) {
+        const fragment f = {.x = vec_from_int(block_columns(at)), .y = vec_from_int(block_rows(at))};
+        vmask is_near = block_within(at, box);
+        ET_UNROLL
+        for (int i = 0; i < 3; i++) {
+            const vfloat inside =
+                plane_at(&(et_plane){edges->origin[i], edges->per_x[i], edges->per_y[i]}, &f);
+            is_near = mask_and(is_near, mask_not(vec_less(inside, vec_splat(-edges->reach))));
+        }
+        is_hit = mask_or(is_hit, is_near);
+    }
+    return !mask_any(is_hit) & (box.x1 <= BLOCK_WIDTH) & (box.y1 <= BLOCK_WIDTH);
 }
 
 /* The room behind the stored depth is for the widths of the fragments' ranges, which grow with the slope. */

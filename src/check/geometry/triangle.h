@@ -252,6 +252,13 @@ enum {
     ET_MAX_SEAMS = 10
 };
 
+/* The first step of setting up. These become the members of et_triangle_setup. */
+typedef struct et_triangle_edges {
+    et_rect box;
+    float reach;
+    float4 origin, per_x, per_y, weight; /* a lane for each edge */
+} et_triangle_edges;
+
 /* A triangle that is set up for one tile. */
 typedef struct et_triangle_setup {
     et_rect box;
@@ -293,8 +300,11 @@ void ET_VARIANT(et_triangle_add_clipper_errors)(et_window_vertex *vertices, cons
 bool ET_VARIANT(et_triangle_extent)(const et_window_vertex vertices[3], bool clipped,
                                     const et_viewport *viewport, et_extent *extent);
 
-/* `sample` is the offset of the sample in each pixel. False if no GPU lets it cover a sample of the tile. */
-bool ET_VARIANT(et_triangle_set_up)(const et_triangle *triangle, const et_extent *extent,
+/* The two steps of setting up: the box, the reach and the edges, and then the rest. `sample` is the offset of
+ * the sample in each pixel. Each is false if no GPU lets the triangle cover a sample of the tile. */
+bool ET_VARIANT(et_triangle_edges_find)(const et_triangle *triangle, const et_extent *extent, et_rect tile,
+                                        const double sample[2], et_triangle_edges *edges);
+bool ET_VARIANT(et_triangle_set_up)(const et_triangle *triangle, const et_triangle_edges *edges,
                                     const et_viewport *viewport, et_rect tile, const double sample[2],
                                     et_triangle_setup *setup);
 

@@ -212,25 +212,25 @@ ET_INLINE float4 positive_part(float4 a)
     return (float4)((int4)a & (a > 0));
 }
 
-/* False if the whole box is out of reach of an edge. */
-ET_INLINE bool set_up_edges(const corners *c, et_triangle_setup *setup)
+bool ET_VARIANT(et_triangle_edges_find)(const et_triangle *triangle, const et_extent *extent, et_rect tile,
+                                        const double sample[2], et_triangle_edges *edges)
 {
-    const float columns = (float)(setup->box.x1 - setup->box.x0 - 1),
-                rows = (float)(setup->box.y1 - setup->box.y0 - 1);
-    const double4 size = double4_greater(double4_abs(c->edges[1]) + double4_abs(c->edges[2]),
-                                         double4_abs(c->edges[0]) * 1e-12 + DBL_MIN);
-    const double4 factor = (double)(1 - 2 * (c->determinant < 0)) / size;
-    const float4 origin = double4_narrow(c->edges[0] * factor), per_x = double4_narrow(c->edges[1] * factor),
-                 per_y = double4_narrow(c->edges[2] * factor);
-    const float4 deepest = origin + positive_part(per_x) * columns + positive_part(per_y) * rows;
-    const int4 misses = deepest < -setup->reach;
-    if (misses[0] | misses[1] | misses[2])
-        return false;
-    ET_UNROLL
-    for (int i = 0; i < 3; i++)
-        setup->edges[i] = (et_plane){origin[i], per_x[i], per_y[i]};
-    setup->edge_weight = double4_narrow(size / fabs(c->determinant));
-    return true;
+    const et_rect box = {et_max(extent->x0, tile.x0), et_max(extent->y0, tile.y0),
+                         et_min(extent->x1, tile.x1), et_min(extent->y1, tile.y1)};
+    const float reach = (float)(extent->reach * (1 + 4 * ET_ULP) + EDGE_ROUNDING);
+    const corners c =
+        corners_of(triangle->vertices, (const double[]){box.x0 + sample[0], box.y0 + sample[1]});
+    const double4 size = double4_greater(double4_abs(c.edges[1]) + double4_abs(c.edges[2]),
+                                         double4_abs(c.edges[0]) * 1e-12 + DBL_MIN);
+    const double4 factor = (double)(1 - 2 * (c.determinant < 0)) / size;
+    const float4 origin = double4_narrow(c.edges[0] * factor), per_x = double4_narrow(c.edges[1] * factor),
+                 per_y = double4_narrow(c.edges[2] * factor);
+    *edges =
+        (et_triangle_edges){box, reach, origin, per_x, per_y, double4_narrow(size / fabs(c.determinant))};
+    const float4 deepest = origin + positive_part(per_x) * (float)(box.x1 - box.x0 - 1) +
+                           positive_part(per_y) * (float)(box.y1 - box.y0 - 1);
+    const int4 misses = deepest < -reach;
+    return !(misses[0] | misses[1] | misses[2]);
 }
 
 /* Of the edge from one vertex to another, or back if `is_reversed`. It has no opposite unless both have an
@@ -505,18 +505,18 @@ static void allow_depth_off_the_sample(et_triangle_setup *setup)
     setup->depth.thin_error += slope * setup->reach * 4 * farthest;
 }
 
-bool ET_VARIANT(et_triangle_set_up)(const et_triangle *triangle, const et_extent *extent,
+bool ET_VARIANT(et_triangle_set_up)(const et_triangle *triangle, const et_triangle_edges *edges,
                                     const et_viewport *viewport, et_rect tile, const double sample[2],
                                     et_triangle_setup *setup)
 {
-    setup->box = (et_rect){et_max(extent->x0, tile.x0), et_max(extent->y0, tile.y0),
-                           et_min(extent->x1, tile.x1), et_min(extent->y1, tile.y1)};
-    setup->reach = (float)(extent->reach * (1 + 4 * ET_ULP) + EDGE_ROUNDING);
+    setup->box = edges->box;
+    setup->reach = edges->reach;
+    setup->edge_weight = edges->weight;
+    ET_UNROLL
+    for (int i = 0; i < 3; i++)
+        setup->edges[i] = (et_plane){edges->origin[i], edges->per_x[i], edges->per_y[i]};
     const double origin[2] = {setup->box.x0 + sample[0], setup->box.y0 + sample[1]}, snap = viewport->snap;
     const corners c = corners_of(triangle->vertices, origin);
-    if (!set_up_edges(&c, setup))
-        return false;
-
     setup->clipped = triangle->clipped;
     narrowest_polygon(triangle->vertices, triangle->clipped, viewport, &setup->polygon);
     setup->is_clockwise = c.determinant < 0;
