@@ -34,16 +34,16 @@ range_sources = \
 	src/shader/doubts.c
 formula_sources = \
 	src/pass/surface_differences.c \
-	src/pass/ao_blur/ao_blur_fast.c \
-	src/pass/blur/blur_fast.c \
-	src/pass/composite/composite_fast.c \
-	src/pass/edges/edges_fast.c \
 	src/pass/lighting/lighting_fast.c \
-	src/pass/rim/rim_fast.c \
 	src/shader/compute.c src/shader/fragment.c src/shader/lookup.c src/shader/machine.c src/shader/sum.c \
 	src/shader/texels.c src/shader/texels_fast.c src/shader/vertex.c src/shader/worker.c
 # Like those, but not for the scalar variant, which takes no shortcut.
 shortcut_sources = \
+	src/pass/ao_blur/ao_blur_fast.c \
+	src/pass/blur/blur_fast.c \
+	src/pass/composite/composite_fast.c \
+	src/pass/edges/edges_fast.c \
+	src/pass/rim/rim_fast.c \
 	src/pass/ssao/ssao_fast.c src/pass/ssao/ssao_groups.c src/pass/ssao/ssao_planes.c src/pass/ssao/ssao_prune.c \
 	src/pass/ssao/ssao_sieve.c src/pass/ssao/ssao_space.c src/pass/ssao/ssao_taps.c src/pass/ssao/ssao_windows.c
 

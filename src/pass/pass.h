@@ -79,6 +79,14 @@ static inline et_buffer_set et_normal_inputs(const et_pass_query *query)
                                                                    : ET_BIT(ET_BUFFER_NORMAL);
 }
 
+/* How many pixels away the positions lie that a normal is made from. */
+static inline int et_normal_reach(const et_settings *settings)
+{
+    return settings->normal.source == ET_NORMAL_FROM_PLANAR
+               ? 2
+               : settings->normal.source != ET_NORMAL_FROM_BUFFER;
+}
+
 static inline const et_image *et_call_image(const et_pass_call *call, et_buffer buffer)
 {
     return &call->buffers[buffer].image;

@@ -105,7 +105,7 @@ ET_INLINE void window_read(const et_pass_call *call, surface_run *restrict run, 
 static void differences_read(const et_pass_call *call, surface_run *run, bool follows_last_row)
 {
     const et_normal_source source = call->settings->normal.source;
-    const int reach = source == ET_NORMAL_FROM_PLANAR ? DIFFERENCE_REACH : 1;
+    const int reach = et_normal_reach(call->settings);
     for (int y = run->y + (follows_last_row ? reach : -reach); y <= run->y + reach; y++)
         row_fill(call, run, y);
     if (source > ET_NORMAL_FROM_QUAD)

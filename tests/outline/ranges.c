@@ -132,3 +132,39 @@ TEST_EACH(a_region_gets_the_bytes_of_the_whole_frame, ET_COUNT_OF(cases))
     et_context_destroy(context);
     frame_close(&frame);
 }
+
+/* Regions are bounded from inputs that reach only as far as the footprint. */
+TEST_EACH(a_position_changes_no_pixel_beyond_the_footprint, 3)
+{
+    const et_buffer buffer = (const et_buffer[]){ET_BUFFER_LIT, ET_BUFFER_RIM, ET_BUFFER_GRADIENT}[turn];
+    et_settings settings =
+        settings_from("size=40x30 lighting.ao=none normal.source=planar format.position=rgba32f "
+                      "format.lit=rgba32f format.rim=rgba32f rim.softness=1 edges.sources=normal "
+                      "edges.operator=sobel edges.thickness=1");
+    test_scene room = scene_room(1, 4);
+    et_inputs inputs = {.settings = &settings, .scene = &room.scene};
+    inputs.supplied = render_with(ET_ISA_BEST, 1, &inputs,
+                                  ET_BIT(ET_BUFFER_POSITION) | ET_BIT(ET_BUFFER_ALBEDO) |
+                                      ET_BIT(ET_BUFFER_DEPTH) | ET_BIT(ET_BUFFER_ID));
+    et_images before = render_with(ET_ISA_BEST, 1, &inputs, ET_BIT(buffer));
+    const et_image *position = &inputs.supplied.of[ET_BUFFER_POSITION];
+    int reach = 0;
+    for (int x = 5; x < 35; x++) {
+        double kept[4];
+        et_image_load(position, x, 15, 1, kept);
+        image_set(position, x, 15, kept[0], kept[1], kept[2] - 1, kept[3]);
+        et_images after = render_with(ET_ISA_BEST, 1, &inputs, ET_BIT(buffer));
+        et_image_store(position, x, 15, 1, kept);
+        for (int i = 0; i < 40 * 30; i++)
+            for (int c = 0; c < 4; c++)
+                if (fabs(image_get(&after.of[buffer], i % 40, i / 40, c) -
+                         image_get(&before.of[buffer], i % 40, i / 40, c)) > 0)
+                    reach = et_max(reach, et_max(abs(i % 40 - x), abs(i / 40 - 15)));
+        images_free(&after);
+    }
+    ck_assert_int_eq(reach, et_pass_describe(et_buffer_describe(buffer)->writer)->footprint(&settings));
+    images_free(&before);
+    images_free(&inputs.supplied);
+    scene_free(&room);
+    et_settings_release(&settings);
+}

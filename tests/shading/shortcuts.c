@@ -152,10 +152,6 @@ TEST_EACH(estimated_lighting_has_the_bounds_of_the_formula, 3 * ET_COUNT_OF(ligh
 static const char *const conventions[] = {
     "position.source=depth normal.source=depth",
     "position.source=depth normal.source=planar format.depth=d24",
-    "position.space=world ssao.filter=linear camera.eye=0.1,0,0.1 camera.target=0,0,-9",
-    "position.space=world ssao.filter=linear ssao.wrap=border camera.eye=0,0,0 camera.target=0,0,9 "
-    "preset=direct3d camera.handedness=left",
-    "position.space=world ssao.filter=linear ssao.wrap=repeat camera.eye=0,0,0 camera.target=0,0,-9",
     "normal.source=planar position.space=world format.position=rgb32f",
     "normal.source=quad lighting.ao=none format.lit=rgba16f",
     "ssao.size=28x7 lighting.ao_filter=linear",

@@ -113,6 +113,9 @@ enum {
     VISIT_CANDIDATE_SHIFT = 17
 };
 
+_Static_assert(ET_CHECK_TILE_WIDTH <= 256 && ET_CHECK_TILE_HEIGHT <= 256 && KEPT_CANDIDATES <= 1 << 14,
+               "a word must hold a visit");
+
 ET_INLINE block_place visit_place(const depth_test *test, int32_t visit)
 {
     return (block_place){(test->tile.x0 & -ET_CHECK_TILE_WIDTH) + (visit & 255),

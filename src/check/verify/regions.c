@@ -9,9 +9,7 @@ et_rect et_run_at(et_size size, size_t number)
 
 static bool has_failure(const uint8_t *states, int count)
 {
-    uint64_t words[ET_RUN_PIXELS / 8] = {0};
-    memcpy(words, states, count == ET_RUN_PIXELS ? sizeof words : (size_t)count);
-    return (words[0] | words[1]) & ET_PIXEL_OUTSIDE * UINT64_C(0x0101010101010101);
+    return et_next_failure(states, 0, count) < count;
 }
 
 int et_failing_runs(const et_image *states, int wanted, et_rect *runs)

@@ -69,7 +69,7 @@ static et_status draws(et_draw_list *list, et_error *error)
 
 static int footprint(const et_settings *settings)
 {
-    return settings->edges.thickness + 1;
+    return settings->edges.thickness + et_max(et_normal_reach(settings), 1);
 }
 
 const et_pass_info et_edges_pass = {.reads = reads,

@@ -6,7 +6,6 @@
  *   winners are found a vector at a time. The rest are left to et_seed_sets_nearest.
  * - The kinds of the vectors show where no tap has a seed, or every texel keeps its own. */
 #include "pass/flood/flood_range.h"
-#include "raster/quads_inl.h"
 
 #include <assert.h>
 

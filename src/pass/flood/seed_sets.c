@@ -229,6 +229,7 @@ void et_seed_sets_split(const et_seed_store *store, const et_seed_ref *sets, uns
         const size_t i = (size_t)__builtin_ctz(others);
         const et_seed_ref set = sets[i];
         const named_seed *seeds = stored_seeds(store, set);
+        /* Those bits hold a count of 2, and say that the set cannot be empty. */
         const bool is_pair = (set & ET_UNLESS_LASTING) == 2 << 1 && seeds[0].name && seeds[1].name;
         sides_write(rest.sides + i, stride, is_pair ? seeds[1].box : hull_from(seeds, set, 1));
         first.names[i] = is_pair ? seeds[0].name : set;

@@ -37,8 +37,7 @@ static et_status draws(et_draw_list *list, et_error *error)
 /* Normals may come from neighbours, and a filter may take in some of theirs. */
 static int footprint(const et_settings *settings)
 {
-    return settings->normal.source != ET_NORMAL_FROM_BUFFER ||
-           settings->lighting.ao_filter != ET_FILTER_NEAREST;
+    return et_max(et_normal_reach(settings), settings->lighting.ao_filter != ET_FILTER_NEAREST);
 }
 
 const et_pass_info et_lighting_pass = {.reads = reads,

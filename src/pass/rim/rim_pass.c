@@ -16,9 +16,9 @@ static et_status draws(et_draw_list *list, et_error *error)
     return et_draws_add_palette(list, list->settings->rim.color, error);
 }
 
-static int footprint(__attribute__((unused)) const et_settings *settings)
+static int footprint(const et_settings *settings)
 {
-    return 1;
+    return et_max(et_normal_reach(settings), 1);
 }
 
 const et_pass_info et_rim_pass = {.reads = reads,
