@@ -28,6 +28,11 @@ static inline et_rect rect_clipped(et_rect rect, et_rect bounds)
                      et_min(rect.y1, bounds.y1)};
 }
 
+static inline bool rects_overlap(et_rect a, et_rect b)
+{
+    return a.y0 < b.y1 && b.y0 < a.y1 && a.x0 < b.x1 && b.x0 < a.x1;
+}
+
 static inline et_rect rect_expanded(et_rect rect, int margin)
 {
     return (et_rect){rect.x0 - margin, rect.y0 - margin, rect.x1 + margin, rect.y1 + margin};

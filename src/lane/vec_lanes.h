@@ -1,5 +1,4 @@
-/* Moving values between the lanes of vectors: into squares, apart by their place in a run, and together.
- * A set of lanes is a number, with lane i in bit i. These are for vectors of 4 lanes or more. */
+/* Moving values into and between the lanes of vectors: by index, and by their place in a run. */
 #ifndef ET_LANE_VEC_LANES_H
 #define ET_LANE_VEC_LANES_H
 
@@ -7,15 +6,7 @@
 
 #include <stddef.h>
 
-ET_INLINE vmask mask_of_lanes(unsigned lanes)
-{
-#if ET_LANES == 16
-    return (vmask)lanes;
-#else
-    const vint bit = vint_splat(1) << vint_ramp();
-    return vint_equal(bit & (int32_t)lanes, bit);
-#endif
-}
+#if ET_LANES >= 4
 
 typedef float vquad __attribute__((vector_size(16)));
 
@@ -37,16 +28,6 @@ ET_INLINE vfloat vec_join_quads(const vquad quads[VECTOR_QUADS])
 #endif
 }
 
-/* Four floats from each of as many rows as fill a vector. */
-ET_INLINE vfloat vec_load_rows(const float *first, ptrdiff_t pitch)
-{
-    vquad quads[VECTOR_QUADS];
-    ET_UNROLL
-    for (int i = 0; i < VECTOR_QUADS; i++)
-        memcpy(&quads[i], first + i * pitch, sizeof quads[i]);
-    return vec_join_quads(quads);
-}
-
 /* vec_gather, for indices that have lain in memory for a while. Plain loads beat the gather instructions. */
 ET_INLINE vfloat vec_load_each(const float *base, const int32_t *index)
 {
@@ -57,6 +38,8 @@ ET_INLINE vfloat vec_load_each(const float *base, const int32_t *index)
                            base[(uint32_t)index[3]]};
     return vec_join_quads(quads);
 }
+
+#endif
 
 enum {
     MAX_RUN_VECTORS = 16

@@ -20,17 +20,12 @@ static void spans_around(span old, int old_side, int side, int margin, span span
                                    : (span){0, end - side};
 }
 
-static bool overlap(et_rect a, et_rect b)
-{
-    return a.y0 < b.y1 && b.y0 < a.y1 && a.x0 < b.x1 && b.x0 < a.x1;
-}
-
 /* Adds one to rectangles that do not overlap, in place of those that it comes to cover. Returns their count.
  */
 static int join(et_rect *rects, int count, et_rect added)
 {
     for (int i = 0; i < count; i++)
-        if (overlap(rects[i], added)) {
+        if (rects_overlap(rects[i], added)) {
             added = rect_union(added, rects[i]);
             rects[i] = rects[--count];
             i = -1;

@@ -137,17 +137,17 @@ static void recall(const kept_normals *kept, et_placed_draw *draws, size_t count
     }
 }
 
-/* If it fails, nothing is kept. */
+/* If the bake fails, nothing is kept. */
 static et_status bake_and_keep(const et_raster_request *request, digest key, et_placed_draw *draws,
                                et_error *error)
 {
+    ET_TRY(et_scene_validate(request->scene, error));
     et_block *block = et_context_kept_block(request->context);
     const size_t count = request->scene->draw_count;
     const et_status status = et_bake_normals_into(request->context, request->stage.hull, draws, count, block,
                                                   sizeof(kept_normals) + count * sizeof(kept_draw), error);
     if (status != ET_OK) {
         et_block_release(block);
-        ET_TRY(et_scene_validate(request->scene, error)); /* names the first bad index */
         return status;
     }
     kept_normals *kept = block->data;

@@ -5,6 +5,7 @@
  * - Where a block reads only one value, all its pixels have the same result, which is computed once.
  * - Where the four channels of each texel are equal, as those of white objects are, one stands for all. */
 #include "pass/blur/blur_fast.h"
+#include "lane/vec_lanes.h"
 #include "pass/outline_fast.h"
 
 enum {
@@ -76,24 +77,13 @@ ET_NOINLINE void repeat_corner(const et_slot *slot, et_rect rect)
     }
 }
 
-/* For a power of two up to 16. Each round sorts the words by one bit of their column. */
+/* For a power of two up to 16. */
 ET_INLINE void deinterleave_power(const char *row, int factor, vint columns[ET_MAX_BLUR_DOWNSAMPLE])
 {
     ET_UNROLL
     for (int i = 0; i < factor; i++)
         columns[i] = vint_load(row + (size_t)i * sizeof(vint));
-    ET_UNROLL
-    for (int round = 1; round < factor; round *= 2) {
-        vint sorted[16];
-        ET_UNROLL
-        for (int i = 0; i < factor; i += 2) {
-            sorted[i / 2] = vint_even(columns[i], columns[i + 1]);
-            sorted[(factor + i) / 2] = vint_odd(columns[i], columns[i + 1]);
-        }
-        ET_UNROLL
-        for (int i = 0; i < factor; i++)
-            columns[i] = sorted[i];
-    }
+    vint_deinterleave(columns, factor, __builtin_ctz((unsigned)factor));
 }
 
 /* Gives columns[i] the i-th word of each lane's square, without gathering. */

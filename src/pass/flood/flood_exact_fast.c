@@ -420,11 +420,9 @@ static void finish_from_afar(group_search *search)
 
 static bool is_needed(const et_pass_call *call, et_rect group)
 {
-    for (int i = 0; i < call->region_count; i++) {
-        const et_rect part = rect_clipped(call->regions[i], group);
-        if (part.x0 < part.x1 && part.y0 < part.y1)
+    for (int i = 0; i < call->region_count; i++)
+        if (rects_overlap(call->regions[i], group))
             return true;
-    }
     return !call->regions;
 }
 

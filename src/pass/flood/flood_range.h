@@ -166,8 +166,7 @@ ET_INLINE void hulls_find(const flood_job *job, const vint *sets, seed_boxes *bo
         et_seed_set_hulls(job->store, (const et_seed_ref *)sets, stored, (float *)boxes->sides, ET_LANES);
 }
 
-/* As et_seed_distances. Both are NaN where x1 is, whatever the other sides hold: the order of the operands
- * sees to that. */
+/* As et_seed_distances. Both are NaN where x1 is. */
 ET_INLINE lane squared_distances(seed_boxes boxes, vfloat x, vfloat y)
 {
     const vfloat left = boxes.sides[0] - x, right = x - boxes.sides[1], below = boxes.sides[2] - y,

@@ -6,6 +6,7 @@
  *   winners are found a vector at a time. The rest are left to et_seed_sets_nearest.
  * - The kinds of the vectors show where no tap has a seed, or every texel keeps its own. */
 #include "pass/flood/flood_range.h"
+#include "raster/quads_inl.h"
 
 #include <assert.h>
 
@@ -77,11 +78,13 @@ ET_NOINLINE void unpack_vector(const step_task *task, const kept_row *row, int p
                                      {second, (et_seed_ref *)(second + 4 * stride)}};
     const seed_boxes boxes = centre_boxes(draw->job, sets);
     ET_UNROLL
-    for (size_t side = 0; side < 4; side++)
+    for (size_t side = 0; side < 4; side++) {
         vec_store(first + side * stride, boxes.sides[side]);
+        vec_store(second + side * stride, vec_splat(NAN)); /* never a winner, nor the farther of two */
+    }
     vint_store(layers[0].names, sets);
+    vint_store(layers[1].names, sets);
     vint_store(first + SETS_PLANE * stride, sets);
-    vec_store(second + stride, vec_splat(NAN)); /* so it is never a winner, nor the farther of two */
     if (mask_any(is_stored(sets)))
         et_seed_sets_split(draw->job->store, each, mask_bits(is_stored(sets)), layers, stride);
     row->states[place / ET_LANES] = mask_any(is_complex(sets)) ? IS_UNPACKED | HAS_SECOND_LAYER : IS_UNPACKED;

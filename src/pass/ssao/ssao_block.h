@@ -5,6 +5,7 @@
 
 #include "lane/vec_lanes.h"
 #include "pass/ssao/ssao_space.h"
+#include "raster/quads_inl.h"
 
 enum {
     /* The pixels that share one list of taps. */

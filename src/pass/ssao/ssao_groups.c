@@ -20,16 +20,21 @@ ET_INLINE void bound_columns(column_extremes *bounds, int index, const lane valu
     vec_store(bounds->greatest + index, greatest);
 }
 
+/* One column of each of a vector of groups. */
+ET_INLINE vfloat load_groups(const float *columns)
+{
+    return (vfloat)quads_load((const int32_t *)columns, BLOCK_SIDE);
+}
+
 ET_INLINE void bound_groups(const column_extremes *bounds, group_range *range)
 {
     for (int group = 0; group < GROUPS; group += ET_LANES) {
         const int first = group / GROUP_SIDE * BLOCK_SIDE;
-        vfloat least = vec_load_rows(bounds->least + first, BLOCK_SIDE),
-               greatest = vec_load_rows(bounds->greatest + first, BLOCK_SIDE);
+        vfloat least = load_groups(bounds->least + first), greatest = load_groups(bounds->greatest + first);
         ET_UNROLL
         for (int x = GROUP_SIDE; x < BLOCK_SIDE; x += GROUP_SIDE) {
-            least = vec_min(least, vec_load_rows(bounds->least + first + x, BLOCK_SIDE));
-            greatest = vec_max(greatest, vec_load_rows(bounds->greatest + first + x, BLOCK_SIDE));
+            least = vec_min(least, load_groups(bounds->least + first + x));
+            greatest = vec_max(greatest, load_groups(bounds->greatest + first + x));
         }
         vec_store(range->middle + group, (least + greatest) * 0.5f);
         vec_store(range->spread + group,
@@ -67,7 +72,7 @@ ET_INLINE void bound_moves(const tap_space *space, const window_table *table, co
         {
             const int vector = first + i * GROUP_SIDE * ROW_VECTORS;
             origins[i] = &block->vectors[vector].origin;
-            blanks[i] = vec_select(mask_of_lanes(block->surface_lanes[vector]), vec_splat(0), vec_splat(NAN));
+            blanks[i] = vec_select(mask_of_bits(block->surface_lanes[vector]), vec_splat(0), vec_splat(NAN));
             /* A pixel at or behind the eye counts as one too near for any tap to be bounded. */
             inverse[i] = lane_div(lane_const(1), lane_at_least(lane_neg(origins[i]->position.z), 0x1p-20f));
         }
@@ -176,7 +181,7 @@ ET_INLINE void regroup(const pixel_block *block, pixel_block *grouped)
         }
         ET_UNROLL
         for (int i = 0; i < GROUP_ROW_VECTORS; i++)
-            run[i] = vint_select(mask_of_lanes(block->surface_lanes[vector_in_group_row(row, i)]),
+            run[i] = vint_select(mask_of_bits(block->surface_lanes[vector_in_group_row(row, i)]),
                                  vint_splat(-1), vint_splat(0));
         vint_deinterleave(run, GROUP_ROW_VECTORS, 2);
         ET_UNROLL
@@ -213,7 +218,7 @@ ET_INLINE void count_steps(const window_table *table, const pixel_block *block, 
             {
                 const int vector = vector_in_group_row(row, i * ROW_VECTORS + x);
                 const vint below = whole_steps(table, lane_lower(block->vectors[vector].origin.position.z));
-                steps[i] = vint_select(mask_of_lanes(block->surface_lanes[vector]),
+                steps[i] = vint_select(mask_of_bits(block->surface_lanes[vector]),
                                        vint_min(below + 1, vint_splat(MAX_STEPS)), vint_splat(0));
             }
             store_entries(&columns[(ptrdiff_t)x * ET_LANES], steps);

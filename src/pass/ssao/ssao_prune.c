@@ -205,7 +205,7 @@ ET_INLINE bool bound_block(const pruner *prune, const pixel_block *block, block_
                     along_screen[2] = {along_plane, along_plane};
     for (int i = 0; i < BLOCK_VECTORS; i++) {
         const tap_origin *origin = &block->vectors[i].origin;
-        const vmask included = mask_of_lanes(block->surface_lanes[i]);
+        const vmask included = mask_of_bits(block->surface_lanes[i]);
         if (!block->surface_lanes[i])
             continue;
         lane3 t = origin->tbn.tangent, b = origin->tbn.bitangent, n = origin->tbn.normal;
