@@ -6,6 +6,8 @@
 
 #include <etalon/verify.h>
 
+#include <stdlib.h>
+
 static const et_buffer_set UPSTREAM =
     ET_BIT(ET_BUFFER_POSITION) | ET_BIT(ET_BUFFER_NORMAL) | ET_BIT(ET_BUFFER_ALBEDO) |
     ET_BIT(ET_BUFFER_DEPTH) | ET_BIT(ET_BUFFER_ID) | ET_BIT(ET_BUFFER_SECTION) | ET_BIT(ET_BUFFER_LIT) |
