@@ -61,7 +61,9 @@ def legal_files(testbed: Testbed, job: Sequence[str], theirs: Mapping[str, Path]
 
 def check_driver(testbed: Testbed, driver: Driver, job: Sequence[str], buffers: Sequence[str]) -> Agreement:
     theirs = driver.program.render(job, buffers, testbed.folder / "theirs")
-    if not driver.is_llvmpipe:
+    # llvmpipe only approximates the curve of an sRGB target.
+    stores_srgb = any(f"format.{buffer}=rgba8_srgb" in job for buffer in buffers)
+    if not driver.is_llvmpipe or stores_srgb:
         return legal_files(testbed, job, theirs)
     ours = testbed.etalon.render([*job, *driver.profile], buffers, testbed.folder / "ours")
     return equal_files(ours, theirs)

@@ -286,12 +286,16 @@ static bool has_moderate_kernel(const ssao_uniforms *uniforms)
     return is_moderate;
 }
 
-/* Otherwise the sieve clears too few taps to pay on exact values. */
-ET_INLINE bool groups_turn_alike(const ssao_job *job)
+/* Whether a group's pixels lie close together, and turn the kernel alike. Otherwise the sieve clears too few
+ * taps to pay on exact values. */
+ET_INLINE bool groups_move_alike(const ssao_job *job)
 {
-    const et_size noise = job->taps.uniforms.tables->noise_size;
-    return !job->taps.uniforms.call->settings->ssao.rotate ||
-           (job->noise_tiles && GROUP_SIDE % noise.width == 0 && GROUP_SIDE % noise.height == 0);
+    const ssao_uniforms *uniforms = &job->taps.uniforms;
+    const et_size noise = uniforms->tables->noise_size;
+    const bool share_noise =
+        job->noise_tiles && GROUP_SIDE % noise.width == 0 && GROUP_SIDE % noise.height == 0;
+    return et_same_size(uniforms->sampler.target, uniforms->call->size) &&
+           (share_noise || !uniforms->call->settings->ssao.rotate);
 }
 
 /* Makes the tables of the proofs that hold, and can pay. False if memory ran out. */
@@ -306,7 +310,7 @@ static bool prepare_proofs(ssao_job *job, tap_sieve *sieve)
         if (!job->prune)
             return false;
     }
-    if (!ET_RANGE && !groups_turn_alike(job))
+    if (!ET_RANGE && !groups_move_alike(job))
         return true;
     job->sieve = sieve;
     return ET_VARIANT(et_windows_make)(uniforms, &sieve->windows);

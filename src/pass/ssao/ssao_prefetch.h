@@ -11,7 +11,7 @@ enum {
     SURFACES_AHEAD = 2 * BLOCK_SIDE,
     TEXELS_AHEAD = 5 * BLOCK_SIDE,
     /* Rows above and below a block, which pay only if enough taps may read them. */
-    ROWS_PER_TAP = 3,
+    ROWS_PER_TAP = 8,
     MOST_ROWS = 6 * BLOCK_SIDE
 };
 
