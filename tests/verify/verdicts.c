@@ -176,12 +176,14 @@ TEST_EACH(long_runs_of_decided_pixels_are_judged_like_any_other, ET_FORMAT_COUNT
         et_image_free(&states[i]);
 }
 
-TEST(bounds_are_the_same_on_every_instruction_set)
+TEST_EACH(bounds_are_the_same_on_every_instruction_set, 2)
 {
     const et_buffer_set drawn = G_BUFFER | BUFFER(SILHOUETTE),
                         all = (ET_BIT(ET_BUFFER_COUNT) - 1) & ~drawn & ~BUFFER(HULL);
     capture taken =
         capture_room("size=75x41 outline=rim,blur,flood,edges silhouette.samples=4", 6, false, drawn);
+    if (turn)
+        settings_apply(&taken.settings, "verify.allow=vulkan-minimum");
     const et_inputs inputs = capture_inputs(&taken);
     et_bounds best = capture_bounds(&taken, all);
     for (et_isa isa = ET_ISA_BASELINE; isa < ET_ISA_COUNT && et_isa_available(isa); isa++) {

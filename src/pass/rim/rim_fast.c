@@ -79,12 +79,18 @@ ET_INLINE void store_run(const rim_job *job, et_rect pixels, const rim_run *run)
     const et_pass_call *call = job->uniforms.call;
     for (int x = pixels.x0, i = 0; x < pixels.x1; x += ET_LANES, i++) {
         const lane_place at = {x, pixels.y0, et_min(ET_LANES, pixels.x1 - x)};
-        if (!lane_any(run->is_drawn[i]) || lane_all(lane_less(run->base[i], lane_const(job->least_base)))) {
+        lane_mask is_drawn = run->is_drawn[i];
+        /* Each pixel is cleared for itself, or its range would depend on the others in its vector. */
+        if (lane_any(is_drawn))
+            is_drawn = lane_and(
+                is_drawn,
+                lane_known(mask_not(lane_surely(lane_less(run->base[i], lane_const(job->least_base))))));
+        if (!lane_any(is_drawn)) {
             clear_place(&call->buffers[ET_BUFFER_RIM], at);
             continue;
         }
         const lane alpha = rim_alpha(call, at, run->base[i]);
-        store_rim(call, at, run->is_drawn[i], line_color(&job->uniforms, at), alpha);
+        store_rim(call, at, is_drawn, line_color(&job->uniforms, at), alpha);
     }
 }
 
