@@ -319,7 +319,7 @@ static et_status bound_affine(et_search *search, et_trial *trial, const et_regio
     if (!dropped.scene)
         return ET_ERROR_MEMORY;
     ET_TRY(et_trial_call(search, trial, ET_PASS_GBUFFER, &dropped, ET_BUFFER_DEPTH, ET_FORMAT_R32F, regions));
-    trial->mask = et_pool_image(search, &trial->memory, search->size, ET_FORMAT_R8);
+    trial->mask = et_pool_zeros(search, &trial->memory, search->size, ET_FORMAT_R8);
     if (!trial->mask.data)
         return ET_ERROR_MEMORY;
     for (int i = 0; i < (regions ? regions->count : 1); i++)
