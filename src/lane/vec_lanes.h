@@ -77,4 +77,19 @@ ET_INLINE void vint_interleave(vint *run, ptrdiff_t vectors, int bits)
     }
 }
 
+/* The greatest of each `vectors` neighbouring values in a run of so many vectors, which is a power of two. It
+ * overwrites the run. No value may be NaN. */
+ET_INLINE vfloat vec_greatest_of_each(vfloat *run, ptrdiff_t vectors)
+{
+    ET_UNROLL
+    for (ptrdiff_t count = vectors / 2; count > 0; count /= 2) {
+        ET_UNROLL
+        for (ptrdiff_t i = 0; i < count; i++) {
+            const vint a = (vint)run[2 * i], b = (vint)run[2 * i + 1];
+            run[i] = vec_max((vfloat)vint_even(a, b), (vfloat)vint_odd(a, b));
+        }
+    }
+    return run[0];
+}
+
 #endif

@@ -1,4 +1,5 @@
 #include "pass/pass.h"
+#include "pass/regions.h"
 
 typedef struct tile_job {
     et_tiling tiling;
@@ -50,8 +51,6 @@ void et_for_each_output_tile(const et_pass_call *call, et_tiling tiling, et_tile
         return;
     }
     tile_job job = {tiling, function, shared, call->regions};
-    double pixels = 0;
-    for (const et_rect *region = call->regions; region < call->regions + call->region_count; region++)
-        pixels += (double)(region->x1 - region->x0) * (region->y1 - region->y0);
+    const double pixels = et_regions_area(&(et_regions){call->regions, call->region_count, tiling.area});
     et_parallel(call->context, call->region_count, tiling.nanoseconds_a_pixel * pixels, run_region, &job);
 }

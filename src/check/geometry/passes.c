@@ -111,8 +111,8 @@ ET_NOINLINE void load_scene_depth(depth_test *test)
             nearest[i] = vec_select(range_is_defined(keys), -keys.lower, vec_splat(INFINITY));
             farthest[i] = vec_select(range_is_defined(keys), keys.upper, vec_splat(INFINITY));
         }
-        group_store(test->scene_nearest, first, -greatest_of_each(nearest));
-        group_store(test->scene_farthest, first, greatest_of_each(farthest));
+        group_store(test->scene_nearest, first, -vec_greatest_of_each(nearest, ET_LANES));
+        group_store(test->scene_farthest, first, vec_greatest_of_each(farthest, ET_LANES));
     }
 }
 

@@ -5,6 +5,7 @@
 
 #include "check/geometry/geometry.h"
 #include "check/geometry/triangle.h"
+#include "lane/vec_lanes.h"
 #include "raster/quads_inl.h"
 #include "sample/target.h"
 
@@ -429,20 +430,6 @@ ET_INLINE vfloat group_load(const block_values values, block_place first)
 ET_INLINE void group_store(block_values values, block_place first, vfloat group)
 {
     quads_store((int32_t *)values + block_index(group_member(first, 0)), TILE_COLUMNS, (vint)group);
-}
-
-/* The greatest in each of ET_LANES vectors, which it overwrites. None may hold NaN. */
-ET_INLINE vfloat greatest_of_each(vfloat values[ET_LANES])
-{
-    ET_UNROLL
-    for (ptrdiff_t count = ET_LANES / 2; count > 0; count /= 2) {
-        ET_UNROLL
-        for (ptrdiff_t i = 0; i < count; i++) {
-            const vint a = (vint)values[2 * i], b = (vint)values[2 * i + 1];
-            values[i] = vec_max((vfloat)vint_even(a, b), (vfloat)vint_odd(a, b));
-        }
-    }
-    return values[0];
 }
 
 /* The nearest fragment, where there is one. */

@@ -45,15 +45,7 @@ ET_INLINE vfloat nearest_in_cells(const lane_plane *z, int x, int y)
                 column = vec_max(lane_upper(plane_load(z, x, et_min(y + row, z->height - 1))), column);
         nearest[i] = vec_select(mask_first(z->width - x), column, nothing);
     }
-    ET_UNROLL
-    for (ptrdiff_t count = CELL_SIDE / 2; count > 0; count /= 2) {
-        ET_UNROLL
-        for (ptrdiff_t i = 0; i < count; i++) {
-            const vint first = (vint)nearest[2 * i], second = (vint)nearest[2 * i + 1];
-            nearest[i] = vec_max((vfloat)vint_even(first, second), (vfloat)vint_odd(first, second));
-        }
-    }
-    return nearest[0];
+    return vec_greatest_of_each(nearest, CELL_SIDE);
 }
 
 void ET_VARIANT(et_windows_take_band)(const window_table *table, const lane_plane *z, int y)
